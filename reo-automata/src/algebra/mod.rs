@@ -1,0 +1,1 @@
+//! The algebra of constraint automata with memory cells.

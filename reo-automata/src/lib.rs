@@ -1,0 +1,4 @@
+//! Constraint automata for `reo!`. Internal.
+
+#[cfg(feature = "compiler")]
+pub mod algebra;

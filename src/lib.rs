@@ -1,0 +1,1 @@
+//! Holds the tests, examples and benchmarks of the workspace.
