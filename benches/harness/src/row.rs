@@ -1,0 +1,94 @@
+//! A row of the table, before it is measured.
+
+use serde::{Deserialize, Serialize};
+
+use crate::host::{Host, Job};
+use crate::workloads::Load;
+use crate::workloads::cg::Class;
+
+/// What the parties of a row do. `n` is the number of parties that comes with it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Protocol {
+    /// `n` producers and a consumer; a send returns once its value is received.
+    Rendezvous,
+    /// `n` producers and a consumer share a queue of this many places.
+    Queue(usize),
+    /// One party sends to a queue of this many places, then receives from it.
+    Echo(usize),
+    /// `n` parties wait for each other.
+    Barrier,
+    /// The sends of `n` producers return together, once the consumer asks for the first value.
+    Alternator,
+    /// `n` producers have a one-place buffer each, which the consumer empties in turn.
+    OrderedMerge,
+    /// `n` consumers have a one-place buffer each, and the producer fills them all.
+    Broadcast,
+    /// `n` parties share a fair lock.
+    Lock,
+    /// `n` workers run the NAS CG kernel.
+    Cg(Class),
+    /// `n` workers sweep a grid as a pipeline.
+    Wavefront,
+}
+
+/// Which of the table's columns a contender competes for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Role {
+    /// What the row is about.
+    Subject,
+    /// A peer built on crossbeam-channel or std, or for tasks on tokio.
+    Standard,
+    /// Any other peer.
+    Peer,
+    /// Not a peer: a cache line going there and back.
+    Floor,
+}
+
+/// The least acceptable ratio of a peer's time to the subject's.
+#[derive(Clone, Copy, Debug)]
+pub enum Target {
+    /// Against the fastest of all peers.
+    Fastest(f64),
+    /// Against the fastest [`Role::Standard`] peer.
+    Standard(f64),
+}
+
+/// One way to do a row's work.
+pub struct Contender {
+    pub(crate) name: String,
+    pub(crate) role: Role,
+    pub(crate) job: Box<dyn Fn(Load) -> Job>,
+}
+
+impl Contender {
+    /// `job` is called afresh for each sample.
+    pub fn new(name: &str, role: Role, job: impl Fn(Load) -> Job + 'static) -> Self {
+        Self {
+            name: name.to_owned(),
+            role,
+            job: Box::new(job),
+        }
+    }
+}
+
+/// A comparison between one subject and its peers.
+pub struct Row {
+    /// The heading that the row stands under.
+    pub group: &'static str,
+    /// Unique within the group.
+    pub name: String,
+    /// Where the parties run.
+    pub host: Host,
+    /// Microseconds for which each party computes after each of its operations.
+    pub compute_us: u64,
+    /// What the subject should reach.
+    pub target: Target,
+    /// One subject, and at least one peer of the kind that the target names.
+    pub contenders: Vec<Contender>,
+}
+
+impl Row {
+    pub(crate) fn title(&self) -> String {
+        format!("{}: {}", self.group, self.name)
+    }
+}

@@ -1,0 +1,160 @@
+//! The baselines pass the workloads' checks, wrong protocols fail them, and ratios point the right way.
+
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use crate::baselines::peers;
+use crate::measure::{Score, quantile};
+use crate::ports::{Exclude, Meet, Put, Reduce, Take};
+use crate::report::{Outcome, chart, table};
+use crate::workloads::cg::Class;
+use crate::workloads::{self, Compute, Load, Order};
+use crate::{Host, Job, Protocol, Role, Row, Target};
+
+fn load() -> Load {
+    Load {
+        rounds: 2 * Load::FIRST,
+        compute: Compute::micros(0),
+    }
+}
+
+fn passes(host: Host, job: Job) -> bool {
+    let (done, finished) = mpsc::channel();
+    thread::spawn(move || done.send(host.run(job)));
+    match finished.recv_timeout(Duration::from_secs(60)) {
+        Err(mpsc::RecvTimeoutError::Timeout) => panic!("the job hangs"),
+        result => result.is_ok(),
+    }
+}
+
+#[test]
+fn every_baseline_passes_its_check() {
+    use Protocol::*;
+    let channels = [Rendezvous, Queue(1), Echo(1)].map(|protocol| (protocol, 1));
+    let protocols = [Queue(4), Barrier, Alternator, OrderedMerge, Broadcast, Lock];
+    let cases = protocols
+        .into_iter()
+        .flat_map(|protocol| [(protocol, 2), (protocol, 3)]);
+    for (protocol, n) in cases.chain(channels) {
+        for host in [Host::Threads, Host::Tokio] {
+            let peers = peers(protocol, n, host);
+            assert!(peers.iter().any(|peer| peer.role == Role::Standard));
+            for peer in peers {
+                assert!(
+                    passes(host, (peer.job)(load())),
+                    "{} as {protocol:?}",
+                    peer.name
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn whole_programs_give_the_known_results() {
+    for protocol in [Protocol::Cg(Class::S), Protocol::Wavefront] {
+        let peer = &peers(protocol, 3, Host::Threads)[0];
+        assert!(passes(Host::Threads, (peer.job)(load())), "{protocol:?}");
+    }
+}
+
+/// A port that does not synchronise at all.
+#[derive(Clone)]
+struct Broken;
+
+impl Put for Broken {
+    async fn put(&mut self, _: u64) {}
+}
+
+impl Take for Broken {
+    async fn take(&mut self) -> u64 {
+        0
+    }
+}
+
+impl Meet for Broken {
+    async fn meet(&mut self) {}
+}
+
+impl Reduce for Broken {
+    async fn sum(&mut self, part: f64) -> f64 {
+        part
+    }
+}
+
+impl Exclude for Broken {
+    async fn exclusively(&mut self, _: impl FnOnce() + Send) {}
+}
+
+#[test]
+fn every_check_catches_a_broken_protocol() {
+    let two = || vec![Broken; 2];
+    let jobs = [
+        workloads::fan_in(load(), Order::InTurn, (two(), Broken)),
+        workloads::fan_in(load(), Order::PerProducer, (two(), Broken)),
+        workloads::fan_out(load(), (Broken, two())),
+        workloads::echo(load(), (two(), two())),
+        workloads::lock(load(), two()),
+        workloads::cg::job(Class::S, two),
+        workloads::wavefront::job(|| (two(), two())),
+    ];
+    for (index, job) in jobs.into_iter().enumerate() {
+        assert!(!passes(Host::Threads, job), "job {index}");
+    }
+    // More tasks than workers, and none suspends, so they cannot keep in step by luck.
+    assert!(!passes(
+        Host::Tokio,
+        workloads::barrier(load(), vec![Broken; 8])
+    ));
+}
+
+#[test]
+fn quantiles_interpolate() {
+    assert_eq!(
+        [0.0, 0.5, 1.0].map(|rank| quantile(&[8.0, 1.0, 2.0, 4.0], rank)),
+        [1.0, 3.0, 8.0]
+    );
+}
+
+#[test]
+fn a_target_is_judged_against_the_peer_that_it_names() {
+    let report = |target| {
+        let score = |name: &str, role, wall: f64| {
+            let name = name.to_owned();
+            Score {
+                name,
+                role,
+                samples: 1,
+                wall,
+                wall_quartiles: (wall, wall),
+                cpu: 2.0 * wall,
+            }
+        };
+        let scores = vec![
+            score("reo", Role::Subject, 200.0),
+            score("slow", Role::Standard, 3000.0),
+            score("fast", Role::Peer, 100.0),
+            score("floor", Role::Floor, 50.0),
+        ];
+        let (name, host) = ("a <& b".to_owned(), Host::Threads);
+        let row = Row {
+            group: "g",
+            name,
+            host,
+            compute_us: 0,
+            target,
+            contenders: Vec::new(),
+        };
+        let outcome = Outcome { row: &row, scores };
+        (table::line(&outcome), chart::svg(&[outcome]))
+    };
+    let (line, svg) = report(Target::Fastest(1.0));
+    assert_eq!(
+        line,
+        "| g: a <& b | 1.00× | **no** | 0.50× | fast | 15.00× | 200 ns / 400 ns | 100 ns / 200 ns | 4.0 |"
+    );
+    assert!(svg.contains(">a &lt;&amp; b<") && svg.contains(">0.50×<"));
+    let (line, svg) = report(Target::Standard(1.0));
+    assert!(line.contains("| yes |") && svg.contains(">15.00×<"));
+}

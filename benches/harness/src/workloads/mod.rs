@@ -1,0 +1,266 @@
+//! What the parties do, written once for all contenders. Every workload checks its result.
+
+pub mod cg;
+pub mod wavefront;
+
+use std::hint::black_box;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::time::Instant;
+
+use crossbeam_utils::CachePadded;
+
+use crate::host::{Extent, Job};
+use crate::ports::{Exclude, Meet, Put, Take};
+
+/// How much a workload should do.
+#[derive(Clone, Copy)]
+pub struct Load {
+    /// How often each party repeats its part.
+    pub(crate) rounds: u64,
+    pub(crate) compute: Compute,
+}
+
+impl Load {
+    /// The fewest rounds.
+    pub(crate) const FIRST: u64 = 16;
+
+    fn job(self, operations_per_round: usize) -> Job {
+        Job::new(Extent::Operations(
+            self.rounds * operations_per_round as u64,
+        ))
+    }
+}
+
+/// Arithmetic between operations. It counts steps, since a clock would run on while preempted.
+#[derive(Clone, Copy)]
+pub(crate) struct Compute {
+    steps: u64,
+}
+
+impl Compute {
+    pub fn micros(micros: u64) -> Self {
+        let probe = Self { steps: 20_000 };
+        let time = |_| {
+            let start = Instant::now();
+            probe.run();
+            start.elapsed().as_nanos() as u64
+        };
+        let nanos = (0..9).map(time).min().expect("nine probes");
+        Self {
+            steps: probe.steps * micros * 1000 / nanos,
+        }
+    }
+
+    #[inline]
+    fn run(self) {
+        #[inline(never)]
+        fn churn(steps: u64) {
+            black_box((0..steps).fold(black_box(1), wavefront::mix));
+        }
+        if self.steps > 0 {
+            churn(self.steps);
+        }
+    }
+}
+
+/// The order in which a consumer must see its producers' values.
+#[derive(Clone, Copy)]
+pub enum Order {
+    /// One from each, round and round.
+    InTurn,
+    /// Each producer's own in sequence.
+    PerProducer,
+}
+
+/// A value holds its producer in the low bits, and its round above them.
+const PRODUCER_BITS: u32 = 8;
+
+#[inline]
+fn item(producer: usize, round: u64) -> u64 {
+    round << PRODUCER_BITS | producer as u64
+}
+
+fn produce(job: &mut Job, load: Load, producer: usize, mut port: impl Put) {
+    job.party(async move {
+        for round in 0..load.rounds {
+            port.put(item(producer, round)).await;
+            load.compute.run();
+        }
+        port
+    });
+}
+
+/// Many producers and one consumer. An operation is one value received.
+pub fn fan_in(load: Load, order: Order, (tails, mut head): (Vec<impl Put>, impl Take)) -> Job {
+    let n = tails.len();
+    let mut job = load.job(n);
+    job.party(async move {
+        let mut next = [0; 1 << PRODUCER_BITS];
+        for _ in 0..load.rounds {
+            for turn in 0..n {
+                let value = head.take().await;
+                let producer = match order {
+                    Order::InTurn => turn,
+                    Order::PerProducer => value as usize % next.len(),
+                };
+                assert_eq!(
+                    value,
+                    item(producer, next[producer]),
+                    "a value is out of order"
+                );
+                next[producer] += 1;
+                load.compute.run();
+            }
+        }
+        assert!(
+            next[..n].iter().all(|&count| count == load.rounds),
+            "a value is missing"
+        );
+        head
+    });
+    for (producer, tail) in tails.into_iter().enumerate() {
+        produce(&mut job, load, producer, tail);
+    }
+    job
+}
+
+/// One producer, and consumers that each get every value. An operation is one value sent.
+pub fn fan_out(load: Load, (tail, heads): (impl Put, Vec<impl Take>)) -> Job {
+    let mut job = load.job(1);
+    produce(&mut job, load, 0, tail);
+    for mut head in heads {
+        job.party(async move {
+            for round in 0..load.rounds {
+                assert_eq!(head.take().await, item(0, round), "a value is out of order");
+                load.compute.run();
+            }
+            head
+        });
+    }
+    job
+}
+
+/// One party sends on every tail, then receives as many values from each head.
+/// An operation is one such round.
+pub fn echo(load: Load, (mut tails, mut heads): (Vec<impl Put>, Vec<impl Take>)) -> Job {
+    let mut job = load.job(1);
+    job.party(async move {
+        for round in 0..load.rounds {
+            for (producer, tail) in tails.iter_mut().enumerate() {
+                tail.put(item(producer, round)).await;
+            }
+            for head in &mut heads {
+                for producer in 0..tails.len() {
+                    assert_eq!(
+                        head.take().await,
+                        item(producer, round),
+                        "a value is out of order"
+                    );
+                }
+            }
+        }
+        (tails, heads)
+    });
+    job
+}
+
+/// Parties meet again and again. An operation is one meeting.
+pub fn barrier(load: Load, ports: Vec<impl Meet>) -> Job {
+    /// The check moves cache lines of its own, which in every round would hide the barrier's.
+    const CHECK_EVERY: u64 = 16;
+    let reached: Arc<[_]> = ports
+        .iter()
+        .map(|_| CachePadded::new(AtomicU64::new(0)))
+        .collect();
+    let mut job = load.job(1);
+    for (me, mut port) in ports.into_iter().enumerate() {
+        let reached = reached.clone();
+        job.party(async move {
+            for round in 1..=load.rounds {
+                let is_checked = round % CHECK_EVERY == 0;
+                if is_checked {
+                    reached[me].store(round, Relaxed);
+                }
+                port.meet().await;
+                if is_checked {
+                    let neighbour = reached[(me + 1) % reached.len()].load(Relaxed);
+                    assert!(neighbour >= round, "a party left the barrier early");
+                }
+                load.compute.run();
+            }
+            port
+        });
+    }
+    job
+}
+
+/// Parties add to a counter that only the lock protects. An operation is one acquire and release.
+pub fn lock(load: Load, ports: Vec<impl Exclude>) -> Job {
+    let n = ports.len() as u64;
+    let counters = Arc::new([(); 3].map(|()| CachePadded::new(AtomicU64::new(0))));
+    let mut job = load.job(ports.len());
+    for mut port in ports {
+        let counters = counters.clone();
+        job.party(async move {
+            let [started, count, finished] = &*counters;
+            // The first holder lets a queue form. Otherwise luck decides whether threads that share
+            // a core contend at all, or each finishes within its own time slice.
+            started.fetch_add(1, Relaxed);
+            let all_started = || started.load(Relaxed) == n;
+            port.exclusively(|| {
+                (0..1000)
+                    .take_while(|_| !all_started())
+                    .for_each(|_| std::thread::yield_now());
+            })
+            .await;
+            for _ in 0..load.rounds {
+                port.exclusively(|| count.store(count.load(Relaxed) + 1, Relaxed))
+                    .await;
+                load.compute.run();
+            }
+            if finished.fetch_add(1, AcqRel) + 1 == n {
+                assert_eq!(count.load(Relaxed), n * load.rounds, "an update was lost");
+            }
+            port
+        });
+    }
+    job
+}
+
+/// Two threads pass one cache line to and fro. An operation is one round trip.
+pub(crate) fn round_trip(load: Load) -> Job {
+    let line = Arc::new(CachePadded::new(AtomicU64::new(0)));
+    let mut job = load.job(1);
+    for me in 0..2 {
+        let line = line.clone();
+        job.party(async move {
+            for turn in (me..2 * load.rounds).step_by(2) {
+                // No pause instruction, which takes a good part of a round trip.
+                while !(0..10_000).any(|_| line.load(Relaxed) == turn) {
+                    std::thread::yield_now();
+                }
+                line.store(turn + 1, Relaxed);
+            }
+        });
+    }
+    job
+}
+
+/// The part of `0..total` that falls to one of `n` workers.
+fn share(total: usize, worker: usize, n: usize) -> std::ops::Range<usize> {
+    total * worker / n..total * (worker + 1) / n
+}
+
+/// Starts the job of a whole program, with the time to build its ports on the clock.
+fn program<P>(build: impl FnOnce() -> P) -> (Job, P) {
+    let start = Instant::now();
+    let ports = build();
+    (
+        Job::new(Extent::Program {
+            setup: start.elapsed(),
+        }),
+        ports,
+    )
+}
