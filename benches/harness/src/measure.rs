@@ -65,13 +65,14 @@ impl Series<'_> {
             let elapsed = self.row.host.run(job);
             let (operations, setup) = match extent {
                 Extent::Program { setup } => (1, setup),
-                Extent::Operations(operations) => {
+                Extent::Rounds { rounds, operations } => {
+                    let is_capped = rounds < self.load.rounds;
                     let scale = length.div_duration_f64(elapsed.wall).min(8.0);
-                    self.load.rounds = Load::FIRST.max((self.load.rounds as f64 * scale) as u64);
-                    if self.wall.is_empty() && scale > 2.0 {
+                    self.load.rounds = Load::FIRST.max((rounds as f64 * scale) as u64);
+                    if self.wall.is_empty() && scale > 2.0 && !is_capped {
                         continue;
                     }
-                    (operations, Duration::ZERO)
+                    (rounds * operations, Duration::ZERO)
                 }
             };
             let each = |time: Duration| (time + setup).as_nanos() as f64 / operations as f64;

@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use crossbeam_utils::CachePadded;
 
 use super::libraries::Channel;
+use super::shared;
 use super::signal::{Signal, Waiting};
 use crate::ports::{Exclude, Meet, Put, Reduce, Take};
 
@@ -255,13 +256,13 @@ impl Exclude for Arc<Tickets> {
 
 pub fn lock(waiting: Waiting, n: usize) -> Vec<impl Exclude> {
     let turns = std::array::from_fn(|_| Signal::new(waiting));
-    vec![
-        Arc::new(Tickets {
+    shared(
+        Tickets {
             issued_and_served: CachePadded::default(),
-            turns
-        });
-        n
-    ]
+            turns,
+        },
+        n,
+    )
 }
 
 /// Sums through shared memory, with one meeting. Sums alternate between two sets of places, so a

@@ -65,6 +65,11 @@ pub fn floor() -> Contender {
     Contender::new("cache line round trip", Role::Floor, round_trip)
 }
 
+/// One handle for each of `n` parties.
+fn shared<T>(value: T, n: usize) -> Vec<Arc<T>> {
+    std::iter::repeat_n(Arc::new(value), n).collect()
+}
+
 struct Field {
     protocol: Protocol,
     n: usize,
@@ -172,17 +177,17 @@ impl Field {
         let n = self.n;
         match (self.protocol, self.host) {
             (Protocol::Barrier, Host::Tokio) => self.add("tokio Barrier", Standard, move |load| {
-                barrier(load, vec![Arc::new(tokio::sync::Barrier::new(n)); n])
+                barrier(load, shared(tokio::sync::Barrier::new(n), n))
             }),
             (Protocol::Barrier, _) => self.add("std Barrier", Standard, move |load| {
-                barrier(load, vec![Arc::new(std::sync::Barrier::new(n)); n])
+                barrier(load, shared(std::sync::Barrier::new(n), n))
             }),
             (Protocol::Lock, Host::Tokio) => self.add("tokio Mutex", Standard, move |load| {
-                lock(load, vec![Arc::new(tokio::sync::Mutex::new(())); n])
+                lock(load, shared(tokio::sync::Mutex::new(()), n))
             }),
             (Protocol::Lock, _) => {
                 self.add("parking_lot FairMutex", Peer, move |load| {
-                    lock(load, vec![Arc::new(parking_lot::FairMutex::new(())); n])
+                    lock(load, shared(parking_lot::FairMutex::new(()), n))
                 });
                 self.add("kanal token", Peer, move |load| {
                     let (tail, head) = kanal::bounded::<u64>(1);

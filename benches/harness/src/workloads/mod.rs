@@ -27,9 +27,10 @@ impl Load {
     pub(crate) const FIRST: u64 = 16;
 
     fn job(self, operations_per_round: usize) -> Job {
-        Job::new(Extent::Operations(
-            self.rounds * operations_per_round as u64,
-        ))
+        Job::new(Extent::Rounds {
+            rounds: self.rounds,
+            operations: operations_per_round as u64,
+        })
     }
 }
 
@@ -198,7 +199,13 @@ pub fn barrier(load: Load, ports: Vec<impl Meet>) -> Job {
 
 /// Parties add to a counter that only the lock protects. An operation is one acquire and release.
 pub fn lock(load: Load, ports: Vec<impl Exclude>) -> Job {
+    /// A fair lock can turn a thousand times slower at any moment, when its waiters start to sleep.
+    const MOST_OPERATIONS: u64 = 50_000;
     let n = ports.len() as u64;
+    let load = Load {
+        rounds: load.rounds.min(MOST_OPERATIONS / n),
+        ..load
+    };
     let counters = Arc::new([(); 3].map(|()| CachePadded::new(AtomicU64::new(0))));
     let mut job = load.job(ports.len());
     for mut port in ports {
