@@ -1,4 +1,28 @@
-//! Constraint automata for `reo!`. Internal.
+//! Constraint automata with memory cells, as `reo!` uses them.
+//!
+//! **This crate is internal.** It changes in any release; depend on `reo-rt` instead.
+//!
+//! The macro and the run time share these stages, so a connector means the same whichever of
+//! them composes it. Users' code and types appear only as ids.
+//!
+//! 1. [`shape`]: a definition as data, and its flattening into a net.
+//! 2. [`net`]: parts joined end to end, each with a small automaton.
+//! 3. [`search`]: finds one step of the product of those automata.
+//! 4. [`plan`]: turns a step's data constraint into ordered commands.
+//!
+//! The `compiler` feature adds what only the macro needs.
+
+#![forbid(unsafe_code)]
+
+pub mod net;
+pub mod plan;
+pub mod search;
+pub mod shape;
+mod shared;
 
 #[cfg(feature = "compiler")]
 pub mod algebra;
+#[cfg(feature = "compiler")]
+pub mod compose;
+
+pub use shared::{List, Shared, Text};

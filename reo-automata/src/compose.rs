@@ -1,0 +1,181 @@
+//! Lists every step of a net, for the macro to turn into code.
+//!
+//! The product is cut at every buffer: a step says what it needs of each part ("has room", "in state
+//! 2") instead of naming one state of the whole, and independent steps are not multiplied. So the
+//! list grows with the wiring and not with the number of states.
+
+use crate::net::{Buffer, End, Guard, Kind, Net, PartId, Transition};
+use crate::plan::{Command, Planner};
+use crate::search::{Admit, Choice, Search, Seed, Step, World};
+
+/// How large a list may grow.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// The most steps.
+    pub steps: usize,
+    /// The most parts, summed over all steps.
+    pub size: usize,
+}
+
+/// A step with its data constraint turned into commands.
+#[derive(Clone, Debug)]
+pub struct ComposedStep {
+    /// The transition of each part that takes part, sorted by part. [`Net::transition`] tells what
+    /// each needs.
+    pub choices: Vec<Choice>,
+    /// Its guards.
+    pub tests: Vec<Test>,
+    /// What it does.
+    pub commands: Vec<Command>,
+}
+
+/// A guard with the commands that fetch its arguments.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// Whose guard it is.
+    pub part: PartId,
+    /// What it demands.
+    pub guard: Guard,
+    /// See [`Planner::guard`].
+    pub commands: Vec<Command>,
+}
+
+/// Lists the steps of `net`, or gives `None` if they pass the budget.
+///
+/// `same_test` tells whether two parts are known to run the same test. A step in which they would
+/// have to disagree about one value is left out.
+pub fn compose(
+    net: &Net,
+    budget: Budget,
+    same_test: &dyn Fn(PartId, PartId) -> bool,
+) -> Option<Vec<ComposedStep>> {
+    /// Transitions tried for each part of the budget; dead ends cost time too.
+    const EFFORT: usize = 8;
+    let mut lister = Lister {
+        net,
+        same_test,
+        seed: PartId(0),
+        joint: joint_buffers(net),
+        planner: Planner::default(),
+        steps: Vec::new(),
+        left: budget,
+        effort: budget.size * EFFORT,
+    };
+    let mut search = Search::new(net);
+    for seed in net.parts().filter(|&part| net.kind(part).is_active()) {
+        lister.seed = seed;
+        search.find(net, &mut lister, Seed::Part(seed));
+        if lister.gives_up() {
+            return None;
+        }
+    }
+    Some(lister.steps)
+}
+
+struct Lister<'a> {
+    net: &'a Net,
+    same_test: &'a dyn Fn(PartId, PartId) -> bool,
+    seed: PartId,
+    joint: Vec<bool>,
+    planner: Planner,
+    steps: Vec<ComposedStep>,
+    left: Budget,
+    effort: usize,
+}
+
+impl World for Lister<'_> {
+    fn admits(&mut self, Choice { part, alternative }: Choice, _: &Transition) -> Admit {
+        self.effort = self.effort.saturating_sub(1);
+        let kind = self.net.kind(part);
+        // Each step is listed once, from the first of its parts that is a seed.
+        let is_listed = part < self.seed && kind.is_active();
+        let is_needless = matches!(kind, Kind::Buffer(_))
+            && alternative == Buffer::BOTH
+            && !self.joint[part.index()];
+        if is_listed || is_needless { Admit::No } else { Admit::Yes }
+    }
+
+    fn outcome(&mut self, _: &Step, _: PartId, _: Guard) -> Option<u32> {
+        None
+    }
+
+    fn accept(&mut self, step: &Step) -> bool {
+        let (net, size) = (self.net, step.choices().len());
+        if !step.has_effect(net) {
+            return false;
+        }
+        if self.left.steps == 0 || self.left.size < size {
+            self.effort = 0;
+            return false;
+        }
+        let mut choices = step.choices().to_vec();
+        choices.sort_unstable();
+        let mut tests: Vec<Test> = Vec::new();
+        for &Choice { part, alternative } in &choices {
+            let Some(guard) = net.transition(part, alternative).guard else { continue };
+            let commands = self.planner.guard(net, step, part, guard).to_vec();
+            self.effort = self.effort.saturating_sub(1 + tests.len() / 8);
+            match tests
+                .iter()
+                .find(|test| test.commands == commands && (self.same_test)(test.part, part))
+            {
+                Some(twin) if twin.guard.outcome != guard.outcome => return false,
+                Some(_) => {}
+                None => tests.push(Test { part, guard, commands }),
+            }
+        }
+        self.left = Budget { steps: self.left.steps - 1, size: self.left.size - size };
+        self.steps.push(ComposedStep {
+            choices,
+            tests,
+            commands: self.planner.step(net, step).to_vec(),
+        });
+        false
+    }
+
+    fn gives_up(&self) -> bool {
+        self.effort == 0
+    }
+}
+
+/// For each part, whether it is a buffer that must be able to read and write in one step.
+///
+/// Elsewhere the read can go first in a step of its own, to the same effect. That fails where the
+/// read waits for the write, which takes a loop through the regions; and where the writer's region
+/// would sooner drop or pass over a value than wait.
+fn joint_buffers(net: &Net) -> Vec<bool> {
+    let regions = net.regions();
+    let is_joinable = |part| {
+        matches!(net.kind(part), Kind::Buffer(_)) && net.alternatives(part).contains(&Buffer::BOTH)
+    };
+    let buffers: Vec<PartId> = net.parts().filter(|&part| is_joinable(part)).collect();
+    let writer = |part| {
+        let peer = net.peer(End { part, index: 0 }).part;
+        regions[peer.index()] as usize
+    };
+    let mut onward = vec![Vec::new(); net.part_count()];
+    let mut entering = vec![0; net.part_count()];
+    for &buffer in &buffers {
+        onward[writer(buffer)].push(regions[buffer.index()] as usize);
+        entering[regions[buffer.index()] as usize] += 1;
+    }
+    for part in net.parts().filter(|&part| net.kind(part).has_preference()) {
+        entering[regions[part.index()] as usize] += 1;
+    }
+    // Peel off the regions that no loop and no preference leads to.
+    let mut free: Vec<usize> =
+        (0..net.part_count()).filter(|&region| entering[region] == 0).collect();
+    while let Some(region) = free.pop() {
+        for &next in &onward[region] {
+            entering[next] -= 1;
+            if entering[next] == 0 {
+                free.push(next);
+            }
+        }
+    }
+    let mut joint = vec![false; net.part_count()];
+    for buffer in buffers {
+        joint[buffer.index()] = entering[writer(buffer)] > 0;
+    }
+    joint
+}

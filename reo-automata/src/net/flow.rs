@@ -1,0 +1,179 @@
+//! Where values can go, judged from the wiring alone.
+
+use super::{Call, End, Ends, Flow, Kind, Net, PartId, Source};
+
+/// What happens to a value that enters a part.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    /// It may leave unchanged by this output.
+    Passed(u32),
+    /// It may be given away: to a port, a buffer or a function that takes it.
+    Taken,
+    /// A guard may look at it.
+    Tested,
+    /// A function may look at it.
+    Inspected,
+}
+
+impl Net {
+    /// Calls `visit` with every use that a part may make of each input. One part costs time in
+    /// proportion to its ends, except that passing through a node is left to the caller.
+    fn uses(&self, part: PartId, mut visit: impl FnMut(u32, Use)) {
+        if matches!(self.kind(part), Kind::Node | Kind::Priority) {
+            return;
+        }
+        for alternative in self.alternatives(part) {
+            let transition = self.transition(part, alternative);
+            for index in transition.outputs.iter() {
+                if let Source::Input(input) = self.source(End { part, index }, alternative) {
+                    visit(input, Use::Passed(index));
+                }
+            }
+            for input in transition.guard.iter().flat_map(|guard| guard.sees.iter()) {
+                visit(input, Use::Tested);
+            }
+            let (inputs, borrows) = match transition.flow {
+                Flow::Receive | Flow::Cell { .. } => (transition.inputs, Ends::NONE),
+                Flow::Call { call, args, borrows, .. } if call != Call::Signal => (args, borrows),
+                _ => continue,
+            };
+            for input in inputs.iter() {
+                visit(input, if borrows.contains(input) { Use::Inspected } else { Use::Taken });
+            }
+        }
+    }
+
+    /// For each output end, whether its value may come to a use that `counts`, which is told the
+    /// using part. A value also gets past the parts that are `transparent`. The answer is that part.
+    fn destinations(
+        &self,
+        counts: impl Fn(Kind, Use) -> bool,
+        transparent: impl Fn(Kind) -> bool,
+    ) -> Vec<Option<PartId>> {
+        let mut reached = vec![None; self.end_count()];
+        let mut passes = Vec::new();
+        let mut work = Vec::new();
+        for part in self.parts() {
+            self.uses(part, |index, usage| match usage {
+                Use::Passed(output) => passes.push((End { part, index: output }, index)),
+                _ if counts(self.kind(part), usage) => work.push((End { part, index }, part)),
+                _ => {}
+            });
+        }
+        passes.sort_unstable();
+        let mut crossed = vec![false; self.part_count()];
+        while let Some((input, user)) = work.pop() {
+            let output = self.peer(input);
+            let slot = &mut reached[self.end_index(output)];
+            if slot.is_some() {
+                continue;
+            }
+            *slot = Some(user);
+            let End { part, .. } = output;
+            let kind = self.kind(part);
+            if matches!(kind, Kind::Node | Kind::Priority) || transparent(kind) {
+                if !std::mem::replace(&mut crossed[part.index()], true) {
+                    work.extend(
+                        (0..self.part(part).inputs).map(|index| (End { part, index }, user)),
+                    );
+                }
+            } else {
+                let first = passes.partition_point(|(end, _)| *end < output);
+                let feeding = passes[first..].iter().take_while(|(end, _)| *end == output);
+                work.extend(feeding.map(|&(_, index)| (End { part, index }, user)));
+            }
+        }
+        reached
+    }
+
+    fn outputs(&self, part: PartId) -> impl Iterator<Item = End> + use<> {
+        self.part(part).output_ends().map(move |index| End { part, index })
+    }
+
+    /// The nodes that may give one value to two takers, and so need it to be `Clone`.
+    pub fn copying_nodes(&self) -> Vec<PartId> {
+        let taken = self.destinations(|_, usage| usage == Use::Taken, |_| false);
+        let takers = |part| self.outputs(part).filter(|&end| taken[self.end_index(end)].is_some());
+        self.parts()
+            .filter(|&part| self.kind(part) == Kind::Node && takers(part).count() > 1)
+            .collect()
+    }
+
+    /// For each part, whether it is a buffer whose values somebody may look at, then or later.
+    pub fn observed_buffers(&self) -> Vec<bool> {
+        let is_buffer = |kind| matches!(kind, Kind::Buffer(_));
+        let seen = self.destinations(|kind, _| !is_buffer(kind), is_buffer);
+        let is_seen = |part| self.outputs(part).any(|end| seen[self.end_index(end)].is_some());
+        self.parts().map(|part| is_buffer(self.kind(part)) && is_seen(part)).collect()
+    }
+
+    /// Pairs of a function that runs only when its step fires, and a part whose guard would need
+    /// its result before that.
+    pub fn premature_guards(&self) -> Vec<(PartId, PartId)> {
+        let is_pure = |kind| matches!(kind, Kind::Function(Call::Inspect | Call::Rearrange));
+        let tested = self.destinations(|_, usage| usage == Use::Tested, is_pure);
+        let mut pairs = Vec::new();
+        for part in
+            self.parts().filter(|&p| matches!(self.kind(p), Kind::Function(_) | Kind::Table(_)))
+        {
+            for alternative in self.alternatives(part) {
+                if let Flow::Call { call: Call::Consume | Call::Update, results, .. } =
+                    self.transition(part, alternative).flow
+                {
+                    let guards = results
+                        .iter()
+                        .filter_map(|index| tested[self.end_index(End { part, index })]);
+                    pairs.extend(guards.map(|guard| (part, guard)));
+                }
+            }
+        }
+        pairs
+    }
+
+    /// Whether some loop of wires passes no buffer.
+    pub(super) fn find_cycle(&self) -> bool {
+        let is_buffer = |part| matches!(self.kind(part), Kind::Buffer(_));
+        let mut waiting: Vec<u32> = self
+            .parts()
+            .map(|part| if is_buffer(part) { 0 } else { self.part(part).inputs })
+            .collect();
+        let mut ready: Vec<PartId> =
+            self.parts().filter(|part| waiting[part.index()] == 0).collect();
+        let mut ordered = 0;
+        while let Some(part) = ready.pop() {
+            ordered += 1;
+            for next in self.outputs(part).map(|end| self.peer(end).part).filter(|&p| !is_buffer(p))
+            {
+                waiting[next.index()] -= 1;
+                if waiting[next.index()] == 0 {
+                    ready.push(next);
+                }
+            }
+        }
+        ordered < self.part_count()
+    }
+
+    /// For each part, the number of its synchronous region: the parts that it is wired to without
+    /// passing a buffer. A buffer is counted in the region that reads it.
+    pub fn regions(&self) -> Vec<u32> {
+        const UNSEEN: u32 = u32::MAX;
+        let mut regions = vec![UNSEEN; self.part_count()];
+        let is_write = |end: End| {
+            matches!(self.kind(end.part), Kind::Buffer(_)) && end.index < self.part(end.part).inputs
+        };
+        let mut work = Vec::new();
+        for first in self.parts() {
+            work.push(first);
+            while let Some(part) = work.pop() {
+                if regions[part.index()] != UNSEEN {
+                    continue;
+                }
+                regions[part.index()] = first.0;
+                let ends = (0..self.part(part).output_ends().end).map(|index| End { part, index });
+                let wires = ends.filter(|&end| !is_write(end) && !is_write(self.peer(end)));
+                work.extend(wires.map(|end| self.peer(end).part));
+            }
+        }
+        regions
+    }
+}

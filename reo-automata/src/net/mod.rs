@@ -1,0 +1,153 @@
+//! A flattened connector: parts, joined end to end by wires.
+//!
+//! Ports and branching nodes are parts too. A node with one arrow in and one out leaves no trace,
+//! so a row of arrows is one wire.
+
+mod builder;
+mod flow;
+mod kind;
+mod transition;
+
+use std::ops::Range;
+
+pub use builder::{Builder, Fault, Instance, InstanceId, NodeId, Origin, Role, Stop, Terminal};
+pub use kind::{Buffer, Call, Kind, Row, RowGuard, Table, TableId};
+pub use transition::{Condition, Ends, Flow, Guard, Source, Transition};
+
+/// Names a part of a [`Net`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PartId(pub u32);
+
+impl PartId {
+    /// The part's place in tables that have an entry for every part.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One end of a part. A part numbers its inputs first, then its outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct End {
+    /// Whose end it is.
+    pub part: PartId,
+    /// Which of its ends.
+    pub index: u32,
+}
+
+/// A part's behaviour and how many ends it has.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    /// Its automaton.
+    pub kind: Kind,
+    /// How many ends values enter by.
+    pub inputs: u32,
+    /// How many ends values leave by.
+    pub outputs: u32,
+    first_end: u32,
+}
+
+impl Part {
+    /// The indices of its output ends.
+    #[inline]
+    pub fn output_ends(&self) -> Range<u32> {
+        self.inputs..self.inputs + self.outputs
+    }
+}
+
+/// A flattened connector.
+#[derive(Clone, Debug)]
+pub struct Net {
+    parts: Vec<Part>,
+    peers: Vec<End>,
+    tables: Vec<Table>,
+    origins: Vec<Origin>,
+    instances: Vec<Instance>,
+    ports: Vec<Vec<PartId>>,
+    cyclic: bool,
+}
+
+impl Net {
+    /// How many parts it has.
+    #[inline]
+    pub fn part_count(&self) -> usize {
+        self.parts.len()
+    }
+
+    /// How many ends its parts have in all.
+    pub fn end_count(&self) -> usize {
+        self.peers.len()
+    }
+
+    /// All parts, in order.
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = PartId> + use<> {
+        (0..self.parts.len() as u32).map(PartId)
+    }
+
+    /// Looks a part up.
+    #[inline]
+    pub fn part(&self, part: PartId) -> &Part {
+        &self.parts[part.index()]
+    }
+
+    /// What a part does.
+    #[inline]
+    pub fn kind(&self, part: PartId) -> Kind {
+        self.part(part).kind
+    }
+
+    /// The end's place in tables that have an entry for every end.
+    #[inline]
+    pub fn end_index(&self, end: End) -> usize {
+        (self.part(end.part).first_end + end.index) as usize
+    }
+
+    /// The other end of the wire.
+    #[inline]
+    pub fn peer(&self, end: End) -> End {
+        self.peers[self.end_index(end)]
+    }
+
+    /// The automaton of a part that a user defined.
+    #[inline]
+    pub fn table(&self, table: TableId) -> &Table {
+        &self.tables[table.0 as usize]
+    }
+
+    /// The ports, one list for each declaration, in the order written.
+    pub fn ports(&self) -> &[Vec<PartId>] {
+        &self.ports
+    }
+
+    /// Where in the source a part comes from.
+    pub fn origin(&self, part: PartId) -> Origin {
+        self.origins[part.index()]
+    }
+
+    /// Looks up a use of a definition. The first is the connector itself.
+    pub fn instance(&self, instance: InstanceId) -> &Instance {
+        &self.instances[instance.0 as usize]
+    }
+
+    /// What the user calls a part: `tails[2]`, `x` or `fifo1()`.
+    pub fn name(&self, part: PartId) -> String {
+        let origin = self.origin(part);
+        origin.role.name(&self.instance(origin.instance).shape)
+    }
+
+    /// Whether the wiring has a loop that passes no buffer.
+    #[inline]
+    pub fn is_cyclic(&self) -> bool {
+        self.cyclic
+    }
+
+    /// A digest of the parts and wires, equal wherever the same connector is flattened.
+    pub fn fingerprint(&self) -> u64 {
+        let sizes = self.parts.iter().flat_map(|p| [p.inputs, p.outputs]);
+        let wires = self.peers.iter().flat_map(|end| [end.part.0, end.index]);
+        // FNV-1a: the standard library's hashers may differ between the macro's build and ours.
+        sizes.chain(wires).fold(0xcbf2_9ce4_8422_2325, |hash, word| {
+            (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
+        })
+    }
+}
