@@ -24,5 +24,7 @@ mod shared;
 pub mod algebra;
 #[cfg(feature = "compiler")]
 pub mod compose;
+#[cfg(feature = "compiler")]
+pub mod verify;
 
 pub use shared::{List, Shared, Text};

@@ -36,6 +36,10 @@ impl<T: Clone + Eq + Hash> Numbering<T> {
         self.items.get(number)
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.items.len()
+    }
+
     pub(crate) fn find(&self, item: &T) -> Option<usize> {
         self.numbers.get(item).copied()
     }

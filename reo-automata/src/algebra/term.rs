@@ -78,7 +78,7 @@ impl Term {
     }
 
     /// Pays for having built the term.
-    pub(super) fn charge(&self, budget: &mut Budget) -> Result<(), OverBudget> {
+    pub(crate) fn charge(&self, budget: &mut Budget) -> Result<(), OverBudget> {
         if self.size() > MAX_SIZE {
             return Err(OverBudget);
         }

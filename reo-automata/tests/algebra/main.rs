@@ -7,6 +7,7 @@ mod channels;
 mod comparison;
 mod concrete;
 mod constraints;
+mod nets;
 mod random;
 mod theorems;
 

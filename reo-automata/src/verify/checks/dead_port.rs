@@ -1,0 +1,228 @@
+//! Ports that take part in no run.
+
+use std::collections::BTreeSet;
+
+use super::stepless::why_stepless;
+use super::{Gap, Verdict};
+use crate::algebra::{Budget, OverBudget};
+use crate::net::{Buffer, Condition, End, PartId};
+use crate::verify::Connector;
+use crate::verify::space::{Certainty, Change, Model, Precision, Space, Touch};
+
+/// The ports that can never fire for one reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeadPorts {
+    /// The ports, in the order declared.
+    pub ports: Vec<PartId>,
+    /// The reason.
+    pub cause: Cause,
+}
+
+/// Why something can never fire.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Each of these conditions could come true only in a step that needs the next, and the last
+    /// needs the first: buffers that nothing fills or empties, states that are never reached.
+    Waits(Vec<(PartId, Condition)>),
+    /// A condition never comes true, because what would bring it about has a cause of its own.
+    Lacks(PartId, Condition, Box<Cause>),
+    /// These conditions never hold at the same time.
+    NeverTogether(Vec<(PartId, Condition)>),
+    /// A value would cause itself, on its way through these parts.
+    Loop(Vec<PartId>),
+    /// These ends of one part would have to fire together, and none of its transitions does that.
+    /// It may be a single end that an automaton never uses.
+    Exclusion(PartId, Vec<u32>),
+    /// These parts run the same test on the same value, and would need different results.
+    Contradiction(Vec<PartId>),
+    /// The part has no transition that would help.
+    Missing,
+}
+
+impl Connector<'_> {
+    /// Looks for ports that can never fire, and groups them by cause.
+    pub fn dead_ports(self, budget: &mut Budget) -> Verdict<Vec<DeadPorts>> {
+        let model = Model::new(self, Precision::Coarse);
+        let hopes = Hopes::new(&model);
+        let ports = self.net.ports().iter().flatten().copied();
+        let mut dead: BTreeSet<PartId> = ports.clone().collect();
+        let possible = model.rules.iter().filter(|rule| hopes.blocker(&rule.touches).is_none());
+        possible.flat_map(|rule| &rule.ports).for_each(|port| _ = dead.remove(port));
+
+        // That much is sure at any size. If it finds nothing, look for a run for every port.
+        if dead.is_empty() {
+            dead.extend(ports.clone());
+            stroll(&model, &mut dead, budget);
+            let Ok(mut space) = Space::folding(&model, budget) else {
+                return Verdict::Open(Gap::Budget(0));
+            };
+            let ended = cross_off(&model, &mut space, &mut dead, budget);
+            if ended.is_err() || dead.is_empty() {
+                return Verdict::nothing(&model, &space, ended);
+            }
+        }
+
+        let mut groups: Vec<DeadPorts> = Vec::new();
+        for port in ports.filter(|port| dead.contains(port)) {
+            let cause = hopes.cause(port);
+            let is_alike = |group: &&mut DeadPorts| group.cause.root() == cause.root();
+            let same_array = |group: &&mut DeadPorts| {
+                self.net
+                    .ports()
+                    .iter()
+                    .any(|array| array.contains(&port) && array.contains(&group.ports[0]))
+            };
+            match groups.iter_mut().find(|group| is_alike(group) || same_array(group)) {
+                Some(group) => group.ports.push(port),
+                None => groups.push(DeadPorts { ports: vec![port], cause }),
+            }
+        }
+        Verdict::Found(groups)
+    }
+}
+
+impl Cause {
+    fn root(&self) -> &Self {
+        match self {
+            Self::Lacks(.., cause) if **cause != Self::Missing => cause.root(),
+            _ => self,
+        }
+    }
+}
+
+/// Crosses off the ports of one run that takes each step at most once. That is often all of them,
+/// and far cheaper than a search.
+fn stroll(model: &Model, silent: &mut BTreeSet<PartId>, budget: &mut Budget) {
+    let mut levels = model.start();
+    let mut untaken: Vec<usize> = (0..model.rules.len()).collect();
+    while budget.spend(2 * untaken.len()).is_ok() {
+        let before = untaken.len();
+        untaken.retain(|&step| {
+            let is_taken = model.allows(step, &levels) && model.fire_exactly(step, &mut levels);
+            if is_taken {
+                model.rules[step].ports.iter().for_each(|port| _ = silent.remove(port));
+            }
+            !is_taken
+        });
+        if untaken.len() == before {
+            break;
+        }
+    }
+}
+
+/// Explores until every port has fired.
+fn cross_off(
+    model: &Model,
+    space: &mut Space,
+    silent: &mut BTreeSet<PartId>,
+    budget: &mut Budget,
+) -> Result<(), OverBudget> {
+    while let Some(levels) = space.frontier() {
+        let enabled = model.enabled(&levels, budget)?;
+        enabled
+            .iter()
+            .flat_map(|&step| &model.rules[step].ports)
+            .for_each(|port| _ = silent.remove(port));
+        if silent.is_empty() {
+            break;
+        }
+        space.expand(&enabled, Certainty::Guarded, budget)?;
+    }
+    Ok(())
+}
+
+/// The conditions that may ever hold, judging each slot by itself.
+struct Hopes<'m> {
+    model: &'m Model<'m>,
+    reached: BTreeSet<(usize, Condition)>,
+}
+
+impl<'m> Hopes<'m> {
+    fn new(model: &'m Model<'m>) -> Self {
+        let mut hopes = Self { model, reached: BTreeSet::new() };
+        let mut open: Vec<usize> = (0..model.rules.len()).rev().collect();
+        let mut has_fired = vec![false; model.rules.len()];
+        while let Some(step) = open.pop() {
+            let touches = &model.rules[step].touches;
+            if has_fired[step] || hopes.blocker(touches).is_some() {
+                continue;
+            }
+            has_fired[step] = true;
+            for touch in touches {
+                let condition = match touch.change {
+                    Change::None => continue,
+                    Change::Put => Condition::HasValue,
+                    Change::Take => Condition::HasRoom,
+                    Change::Enter(state) => Condition::State(state),
+                };
+                if hopes.reached.insert((touch.slot, condition)) {
+                    let users = model.slots[touch.slot].users.iter();
+                    open.extend(
+                        users
+                            .filter(|(_, user)| user.needs == Some(condition))
+                            .map(|(user, _)| *user),
+                    );
+                }
+            }
+        }
+        hopes
+    }
+
+    /// The first of a step's conditions that can never hold.
+    fn blocker(&self, touches: &[Touch]) -> Option<(usize, Condition)> {
+        touches.iter().find_map(|touch| {
+            let (slot, needs) = (&self.model.slots[touch.slot], touch.needs?);
+            let holds_at_first = match needs {
+                Condition::HasValue if !slot.gauge.is_known() => {
+                    self.model.connector.arguments.held(slot.part) != Some(0)
+                }
+                _ => slot.gauge.holds(needs, slot.gauge.start),
+            };
+            Some((touch.slot, needs)).filter(|wish| !holds_at_first && !self.reached.contains(wish))
+        })
+    }
+
+    fn cause(&self, port: PartId) -> Cause {
+        let Model { connector, slots, rules } = self.model;
+        let named = |(slot, condition): (usize, Condition)| (slots[slot].part, condition);
+        let own = rules.iter().filter(|rule| rule.ports.contains(&port));
+        let Some(rule) = own.min_by_key(|rule| self.blocker(&rule.touches).is_some()) else {
+            return why_stepless(connector.net, End { part: port, index: 0 });
+        };
+        let Some(first) = self.blocker(&rule.touches) else {
+            let conditions =
+                rule.touches.iter().filter_map(|touch| Some(named((touch.slot, touch.needs?))));
+            return Cause::NeverTogether(conditions.collect());
+        };
+
+        // Ask what would have to happen first, until the questions go round or have no answer.
+        let mut chain = vec![first];
+        loop {
+            let (slot, condition) = chain[chain.len() - 1];
+            let part = slots[slot].part;
+            let Some(enabler) = slots[slot].enablers(Some(condition)).next() else {
+                let mut users = slots[slot].users.iter();
+                let cause = match condition {
+                    // It is read and written, but only ever in one step.
+                    _ if users.any(|(_, touch)| touch.alternative == Buffer::BOTH) => {
+                        Cause::Missing
+                    }
+                    Condition::HasValue => why_stepless(connector.net, End { part, index: 0 }),
+                    Condition::HasRoom => why_stepless(connector.net, End { part, index: 1 }),
+                    _ => Cause::Missing,
+                };
+                return Cause::Lacks(part, condition, Box::new(cause));
+            };
+            let next =
+                self.blocker(&rules[enabler].touches).expect("or the condition could come true");
+            if let Some(start) = chain.iter().position(|&wish| wish == next) {
+                // One ring is one cause, wherever it was entered.
+                let mut ring: Vec<_> = chain.drain(start..).map(named).collect();
+                let least = (0..ring.len()).min_by_key(|&at| ring[at]).unwrap_or(0);
+                ring.rotate_left(least);
+                return Cause::Waits(ring);
+            }
+            chain.push(next);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The numbers by which the algebra knows ports and functions, and the way back to their names.
+
+use crate::algebra::{Function, Guard, Numbering, Port, Term, Var};
+use crate::net::{Net, PartId};
+use crate::verify::Code;
+
+/// Shared by connectors that are to be compared: ports match by name, and functions by code.
+pub struct Vocabulary {
+    ports: Numbering<String>,
+    functions: Numbering<(String, String)>,
+}
+
+impl Default for Vocabulary {
+    fn default() -> Self {
+        Self { ports: Numbering::new(), functions: Numbering::new() }
+    }
+}
+
+impl Vocabulary {
+    /// The number of a connector's port.
+    pub fn port(&mut self, net: &Net, port: PartId) -> Port {
+        Port(self.ports.number(net.name(port)))
+    }
+
+    /// What the user calls a port.
+    pub fn port_name(&self, port: Port) -> &str {
+        self.ports.get(port.0).map_or("_", String::as_str)
+    }
+
+    /// Result number `nth` of a function. `member` tells the functions of an automaton apart.
+    pub(super) fn call(&mut self, code: &Code, member: &str, nth: usize, args: &[Term]) -> Term {
+        let function = match code {
+            Code::Zip => Function::Tuple,
+            Code::Unzip => Function::Field(nth),
+            Code::Opaque { text, scope } => {
+                Function::Opaque(self.functions.number((format!("{text}{member}"), scope.clone())))
+            }
+        };
+        Term::apply(function, args.iter().cloned())
+    }
+
+    /// Writes a term as Rust would, with `name` for its variables. A vast one is cut short.
+    pub fn show(&self, term: &Term, name: &dyn Fn(Var) -> String) -> String {
+        const MAX_SYMBOLS: usize = 16;
+        self.show_within(term, MAX_SYMBOLS, name)
+    }
+
+    fn show_within(&self, term: &Term, room: usize, name: &dyn Fn(Var) -> String) -> String {
+        let (function, args) = match term {
+            Term::Var(var) => return name(*var),
+            Term::Apply { .. } if room == 0 => return "…".into(),
+            Term::Apply { function, args, .. } => (*function, args),
+        };
+        let each = if term.size() <= room { room } else { (room - 1) / args.len().max(1) };
+        let shown: Vec<String> = args.iter().map(|arg| self.show_within(arg, each, name)).collect();
+        let shown = shown.join(", ");
+        match function {
+            Function::Tuple => format!("({shown})"),
+            Function::Field(index) => format!("{shown}.{index}"),
+            Function::Opaque(number) => {
+                let text = self.functions.get(number).map_or("_", |(text, _)| text);
+                let is_path = text.chars().all(|c| c.is_alphanumeric() || "_:.<>".contains(c));
+                match (args.is_empty(), is_path) {
+                    (true, _) => text.into(),
+                    (false, true) => format!("{text}({shown})"),
+                    (false, false) => format!("({text})({shown})"),
+                }
+            }
+        }
+    }
+
+    /// Writes a guard as a condition.
+    pub fn show_guard(&self, guard: &Guard, name: &dyn Fn(Var) -> String) -> String {
+        let test = self.show(&guard.test, name);
+        match (guard.outcomes, guard.outcome) {
+            (2, 1) => test,
+            (2, _) => format!("!{test}"),
+            (_, outcome) => format!("{test} == {outcome}"),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! The steps of a connector, reduced to what they need of levels and do to them.
+
+use super::{Certainty, Change, Gauge, Precision};
+use crate::algebra::{Budget, OverBudget};
+use crate::net::{Call, Condition, Kind, PartId};
+use crate::search::Choice;
+use crate::verify::Connector;
+
+/// A part in which one step can make a difference to another: it has a level, memory of its own,
+/// or a preference.
+pub struct Slot {
+    pub part: PartId,
+    pub kind: Kind,
+    pub gauge: Gauge,
+    /// The steps that it takes part in.
+    pub users: Vec<(usize, Touch)>,
+    /// Those of them that are internal.
+    internal: Vec<usize>,
+}
+
+/// What a step has to do with one slot.
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub slot: usize,
+    pub alternative: u32,
+    pub needs: Option<Condition>,
+    pub change: Change,
+}
+
+/// A composed step, without its data.
+pub struct Rule {
+    /// The ports that fire, sorted. An internal step has none.
+    pub ports: Vec<PartId>,
+    /// Sorted by slot.
+    pub touches: Vec<Touch>,
+    /// Whether more than the levels decides if it can fire.
+    pub is_guarded: bool,
+    /// Whether it takes an alternative that is not a part's first preference.
+    is_reluctant: bool,
+}
+
+/// Rules are numbered as the connector's steps.
+pub struct Model<'a> {
+    pub connector: Connector<'a>,
+    pub slots: Vec<Slot>,
+    pub rules: Vec<Rule>,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(connector: Connector<'a>, precision: Precision) -> Self {
+        let net = connector.net;
+        let mut slots = Vec::new();
+        let mut slot_of = vec![None; net.part_count()];
+        for part in net.parts() {
+            let kind = net.kind(part);
+            let has_state = matches!(
+                kind,
+                Kind::Buffer(_)
+                    | Kind::Seq
+                    | Kind::Table(_)
+                    | Kind::Detachable
+                    | Kind::Function(Call::Update)
+            );
+            if has_state || kind.has_preference() {
+                slot_of[part.index()] = Some(slots.len());
+                let gauge = Gauge::new(kind, part, connector.arguments, precision);
+                slots.push(Slot { part, kind, gauge, users: Vec::new(), internal: Vec::new() });
+            }
+        }
+
+        let mut rules = Vec::new();
+        for (index, step) in connector.steps.iter().enumerate() {
+            let is_guarded = !step.tests.is_empty();
+            let mut rule =
+                Rule { ports: Vec::new(), touches: Vec::new(), is_guarded, is_reluctant: false };
+            for &Choice { part, alternative } in &step.choices {
+                if let Some(slot) = slot_of[part.index()] {
+                    let transition = net.transition(part, alternative);
+                    let touch = Touch {
+                        slot,
+                        alternative,
+                        needs: transition.needs,
+                        change: Change::of(&transition),
+                    };
+                    rule.is_guarded |= transition.closed != 0 || !slots[slot].gauge.is_known();
+                    rule.is_reluctant |= alternative > 0 && slots[slot].kind.has_preference();
+                    rule.touches.push(touch);
+                    slots[slot].users.push((index, touch));
+                } else if net.kind(part).is_port() {
+                    rule.ports.push(part);
+                }
+            }
+            if rule.ports.is_empty() {
+                rule.touches.iter().for_each(|touch| slots[touch.slot].internal.push(index));
+            }
+            rules.push(rule);
+        }
+        Self { connector, slots, rules }
+    }
+
+    pub fn start(&self) -> Vec<u32> {
+        self.slots.iter().map(|slot| slot.gauge.start).collect()
+    }
+
+    /// The first buffer whose size or contents only `new` knows.
+    pub fn unknown_buffer(&self) -> Option<PartId> {
+        self.slots.iter().find(|slot| !slot.gauge.is_known()).map(|slot| slot.part)
+    }
+
+    pub fn holds(&self, touch: &Touch, levels: &[u32]) -> bool {
+        match touch.needs {
+            Some(needs) => self.slots[touch.slot].gauge.holds(needs, levels[touch.slot]),
+            None => true,
+        }
+    }
+
+    /// Whether the levels let a step fire, whatever its guards may say.
+    pub fn allows(&self, step: usize, levels: &[u32]) -> bool {
+        self.rules[step].touches.iter().all(|touch| self.holds(touch, levels))
+    }
+
+    pub fn enabled(&self, levels: &[u32], budget: &mut Budget) -> Result<Vec<usize>, OverBudget> {
+        budget.spend(2 * self.rules.len())?;
+        Ok((0..self.rules.len()).filter(|&step| self.allows(step, levels)).collect())
+    }
+
+    /// Whether an enabled step is sure to be able to fire.
+    pub fn certainty(
+        &self,
+        step: usize,
+        levels: &[u32],
+        budget: &mut Budget,
+    ) -> Result<Certainty, OverBudget> {
+        let rule = &self.rules[step];
+        let is_doubtful =
+            rule.is_guarded || rule.is_reluctant && self.is_outranked(rule, levels, budget)?;
+        Ok(if is_doubtful { Certainty::Guarded } else { Certainty::Sure })
+    }
+
+    /// Whether a `lossy()` or `priority()` has a step that it likes better and that is ready
+    /// whenever this one is.
+    fn is_outranked(
+        &self,
+        rule: &Rule,
+        levels: &[u32],
+        budget: &mut Budget,
+    ) -> Result<bool, OverBudget> {
+        for own in rule.touches.iter().filter(|touch| self.slots[touch.slot].kind.has_preference())
+        {
+            let users = &self.slots[own.slot].users;
+            budget.spend(users.len())?;
+            if users.iter().any(|(other, touch)| {
+                touch.alternative < own.alternative
+                    && self.rules[*other].ports.iter().all(|port| rule.ports.contains(port))
+                    && self.allows(*other, levels)
+            }) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The levels after an enabled step. There are several where a gauge has lost count.
+    pub fn successors(
+        &self,
+        step: usize,
+        levels: &[u32],
+        budget: &mut Budget,
+    ) -> Result<Vec<(Vec<u32>, Certainty)>, OverBudget> {
+        budget.spend(2 * self.rules[step].touches.len())?;
+        let mut all = vec![(levels.to_vec(), Certainty::Sure)];
+        for &Touch { slot, change, .. } in &self.rules[step].touches {
+            let (level, other) = self.slots[slot].gauge.after(change, levels[slot]);
+            for index in 0..all.len() {
+                all[index].0[slot] = level;
+                if let Some(other) = other {
+                    budget.spend(levels.len())?;
+                    all[index].1 = Certainty::Rough;
+                    let mut second = all[index].clone();
+                    second.0[slot] = other;
+                    all.push(second);
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// Fires an enabled step, unless it has several successors.
+    pub fn fire_exactly(&self, step: usize, levels: &mut [u32]) -> bool {
+        let touches = &self.rules[step].touches;
+        let after = |touch: &Touch, level| self.slots[touch.slot].gauge.after(touch.change, level);
+        let is_exact = touches.iter().all(|touch| after(touch, levels[touch.slot]).1.is_none());
+        if is_exact {
+            touches
+                .iter()
+                .for_each(|touch| levels[touch.slot] = after(touch, levels[touch.slot]).0);
+        }
+        is_exact
+    }
+
+    /// The internal steps that share a slot with `step`.
+    pub fn internal_neighbours(&self, step: usize) -> impl Iterator<Item = usize> {
+        self.rules[step].touches.iter().flat_map(|touch| &self.slots[touch.slot].internal).copied()
+    }
+}
