@@ -14,17 +14,48 @@ pub fn automaton_by_automaton(
     factors: &[Automaton],
     budget: &mut Budget,
 ) -> Result<Automaton, OverBudget> {
-    let mut rest: Vec<&Automaton> = factors.iter().collect();
     let mut composite = Automaton { states: vec![Vec::new()], ..Automaton::default() };
+    let mut rest = farthest_first(factors);
     while !rest.is_empty() {
-        let is_neighbour = |factor: &&Automaton| {
-            factor.inputs.iter().chain(&factor.outputs).any(|&port| composite.has_port(port))
+        let is_neighbour = |&next: &usize| {
+            let mut ports = factors[next].inputs.iter().chain(&factors[next].outputs);
+            ports.any(|&port| composite.has_port(port))
         };
         let next = rest.remove(rest.iter().position(is_neighbour).unwrap_or(0));
-        let product = composite.multiply(next, budget)?;
+        let product = composite.multiply(&factors[next], budget)?;
         composite = product.subtract(&product.internal).aggregate(budget)?.prune();
     }
     Ok(composite)
+}
+
+/// Orders factors by falling distance from an output (reverse Cuthill-McKee), so that few ports
+/// are open at a time and a chain of buffers is aggregated in the direction of its flow.
+fn farthest_first(factors: &[Automaton]) -> Vec<usize> {
+    let owners = owners(factors);
+    let mut roots: Vec<usize> = (0..factors.len()).collect();
+    roots.sort_by_key(|&root| factors[root].outputs.iter().all(|port| owners[port].len() > 1));
+    let mut order = Numbering::new();
+    let mut next = 0;
+    for root in roots {
+        order.number(root);
+        while let Some(&factor) = order.get(next) {
+            let ports = factors[factor].inputs.iter().chain(&factors[factor].outputs);
+            ports.flat_map(|port| &owners[port]).for_each(|&other| _ = order.number(other));
+            next += 1;
+        }
+    }
+    order.into_items().into_iter().rev().collect()
+}
+
+/// The one or two factors that have each port.
+fn owners(factors: &[Automaton]) -> HashMap<Port, Vec<usize>> {
+    let mut owners: HashMap<Port, Vec<usize>> = HashMap::new();
+    for (index, factor) in factors.iter().enumerate() {
+        for &port in factor.inputs.iter().chain(&factor.outputs) {
+            owners.entry(port).or_default().push(index);
+        }
+    }
+    owners
 }
 
 /// What becomes of steps that share no factor.
@@ -44,12 +75,7 @@ pub fn state_by_state(
     budget: &mut Budget,
 ) -> Result<Automaton, OverBudget> {
     let interface = interface(&factors.iter().collect::<Vec<_>>());
-    let mut owners: HashMap<Port, Vec<usize>> = HashMap::new();
-    for (index, factor) in factors.iter().enumerate() {
-        for &port in factor.inputs.iter().chain(&factor.outputs) {
-            owners.entry(port).or_default().push(index);
-        }
-    }
+    let owners = owners(factors);
 
     let mut reached = Numbering::starting_at(vec![0; factors.len()]);
     let mut states = Vec::new();

@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::position::{Configuration, Position};
 use super::{Mismatch, Observer, Side};
-use crate::algebra::{Automaton, Budget, Cell, Guard, OverBudget, Port, Term, Transition, Var};
+use crate::algebra::{
+    Automaton, Budget, Cell, Constraint, Guard, OverBudget, Port, Term, Transition, Var,
+};
 
 pub(super) struct Rules<'a> {
     players: [Player<'a>; 2],
@@ -152,19 +154,26 @@ impl<'a> Player<'a> {
         observer: Observer,
         budget: &mut Budget,
     ) -> Result<Self, OverBudget> {
+        let live = live_cells(automaton, budget)?;
         let mut challenges = Vec::new();
         for transitions in &automaton.states {
             let mut own = Vec::new();
             for transition in transitions {
                 if observer != Observer::Tasks
-                    || !splits(automaton, transitions, transition, budget)?
+                    || !splits(
+                        automaton,
+                        transitions,
+                        transition,
+                        &live[transition.target],
+                        budget,
+                    )?
                 {
                     own.push(transition);
                 }
             }
             challenges.push(own);
         }
-        Ok(Self { automaton, live: live_cells(automaton, budget)?, challenges })
+        Ok(Self { automaton, live, challenges })
     }
 
     /// Extends a run by a transition, unless what is known of its guards forbids that.
@@ -242,11 +251,19 @@ fn splits(
     automaton: &Automaton,
     siblings: &[Transition],
     whole: &Transition,
+    live: &BTreeSet<Cell>,
     budget: &mut Budget,
 ) -> Result<bool, OverBudget> {
     if whole.ports.len() < 2 {
         return Ok(false);
     }
+    let matters =
+        |(target, _): &&(Var, Term)| !matches!(target, Var::Cell(cell) if !live.contains(cell));
+    let has_effect_of_whole = |both: Constraint| {
+        let [own, wanted] =
+            [&both, &whole.constraint].map(|it| it.equations().iter().filter(matters));
+        both.guards() == whole.constraint.guards() && own.eq(wanted)
+    };
     budget.spend(siblings.len())?;
     for first in siblings {
         let rest = &whole.ports - &first.ports;
@@ -257,7 +274,7 @@ fn splits(
         if automaton.states[first.target].iter().any(|second| {
             second.target == whole.target
                 && second.ports == rest
-                && first.constraint.then(&second.constraint).as_ref() == Ok(&whole.constraint)
+                && first.constraint.then(&second.constraint).is_ok_and(has_effect_of_whole)
         }) {
             return Ok(true);
         }
