@@ -4,7 +4,7 @@
 //! comes from. Then functions are put in order, and every taker but the last gets a copy. All that
 //! can panic comes before anything is delivered.
 
-use crate::net::{Call, End, Ends, Flow, Guard, Net, PartId, Source};
+use crate::net::{Call, Condition, End, Ends, Flow, Guard, Net, PartId, Source};
 use crate::search::{Choice, Step};
 
 /// Names a value within a plan. Commands that give values number them in order, from 0.
@@ -112,7 +112,12 @@ impl Planner {
                     if transition.flow == Flow::Receive { Command::Deliver } else { Command::Push };
                 self.sinks.push(sink(part, register));
             }
-            self.sinks.extend(transition.enters.map(|state| Command::Enter(part, state)));
+            // An automaton whose body ran enters its state anew, since its guards may now differ.
+            let stays = match (transition.flow, transition.needs) {
+                (Flow::Call { .. }, Some(Condition::State(state))) => Some(state),
+                _ => None,
+            };
+            self.sinks.extend(transition.enters.or(stays).map(|state| Command::Enter(part, state)));
         }
         for value in &self.values {
             if value.source == Source::Port {

@@ -170,6 +170,11 @@ impl Builder {
         part
     }
 
+    /// Looks up a part that was added.
+    pub fn part(&self, part: PartId) -> &Part {
+        self.net.part(part)
+    }
+
     /// Adds a node.
     pub fn add_node(&mut self, origin: Origin) -> NodeId {
         self.nodes.push(Node { origin, arrows_in: 0, arrows_out: 0 });

@@ -12,6 +12,9 @@ use crate::net::{
     Terminal,
 };
 
+/// How many parts a connector may have, and how long an array or a loop may be.
+pub const MAX_PARTS: usize = 2_000_000;
+
 /// How deep definitions may be used within each other.
 pub const MAX_DEPTH: usize = 100;
 
@@ -26,8 +29,8 @@ pub trait Host {
     /// The value of a leaf.
     fn leaf(&mut self, leaf: LeafId, rounds: &[usize]) -> Result<i128, Stop>;
 
-    /// At most `limit` items of a leaf that is an iterator.
-    fn items(&mut self, leaf: LeafId, rounds: &[usize], limit: usize) -> Result<Vec<usize>, Stop>;
+    /// The items of a leaf that is an iterator.
+    fn items(&mut self, leaf: LeafId, rounds: &[usize]) -> Result<Vec<usize>, Stop>;
 
     /// Gives a new primitive its arguments, or says what is wrong with them.
     fn equip(&mut self, site: SiteId, part: PartId, rounds: &[usize]) -> Result<(), String>;
@@ -115,6 +118,7 @@ pub fn flatten(
     let ports = Ports(ports);
     match &shape.body {
         Body::Circuit(block) => flattener.block(block)?,
+        Body::Alias => return flattener.ports(SiteId(0)),
         Body::Table(table) => flattener.automaton(table, &ports)?,
     }
     Ok(ports)
@@ -318,8 +322,7 @@ impl Flattener<'_> {
                 Ok((values, mark))
             }
             Rounds::Leaf(leaf, mark) => {
-                let limit = self.host.builder().limit();
-                let values = self.host.items(*leaf, &self.rounds, limit + 1)?;
+                let values = self.host.items(*leaf, &self.rounds)?;
                 self.within_limit(values.len(), *mark, || "the loop has too many rounds".into())?;
                 Ok((values, *mark))
             }
@@ -335,15 +338,10 @@ impl Flattener<'_> {
                     let side = self.side(items)?;
                     Some([side.clone(), side])
                 }
-                Element::Part(site) => {
-                    for size in self.shape.site(*site).sizes.iter() {
-                        self.size(size)?;
-                    }
-                    match self.shape.site(*site).primitive {
-                        Some(_) => None,
-                        None => Some(self.instance(*site)?),
-                    }
-                }
+                Element::Part(site) => match self.shape.site(*site).primitive {
+                    Some(_) => None,
+                    None => Some(self.instance(*site)?),
+                },
             });
         }
         for (at, (_, element)) in elements.iter().enumerate() {
@@ -366,25 +364,27 @@ impl Flattener<'_> {
         Ok(())
     }
 
-    /// Gives each of a part's ends a node of its own, where arrows can merge or fan out.
-    fn beside(
-        &mut self,
-        site: SiteId,
-        direction: Direction,
-        port: u32,
-        ends: impl Iterator<Item = Terminal>,
-    ) -> Vec<NodeId> {
+    /// Gives a part's end a node of its own, where arrows can merge or fan out.
+    fn beside(&mut self, site: SiteId, direction: Direction, port: u32, end: Terminal) -> NodeId {
         let origin = self.origin(Role::Beside(site, direction, port));
-        let builder = self.host.builder();
-        ends.map(|end| {
-            let node = builder.add_node(origin);
-            attach(builder, direction, node, end);
-            node
-        })
-        .collect()
+        let node = self.host.builder().add_node(origin);
+        attach(self.host.builder(), direction, node, end);
+        node
     }
 
-    fn instance(&mut self, site: SiteId) -> Result<[Side; 2], Stop> {
+    fn try_sizes(&mut self, site: SiteId) -> Result<(), Stop> {
+        for size in self.shape.site(site).sizes.iter() {
+            // A capacity that the macro does not know is no reason to leave the wiring to the run time.
+            if let Err(stop @ (Stop::Fault(_) | Stop::Limit(_))) = self.size(size) {
+                return Err(stop);
+            }
+        }
+        Ok(())
+    }
+
+    /// Flattens the definition at a site.
+    fn ports(&mut self, site: SiteId) -> Result<Ports, Stop> {
+        self.try_sizes(site)?;
         let mark = self.shape.site(site).mark;
         let instances = self.host.builder().instances();
         let users = std::iter::successors(Some(self.instance), |id| {
@@ -398,16 +398,19 @@ impl Flattener<'_> {
             return Err(Stop::Limit(self.fault(mark, message)));
         }
         self.spend(mark)?;
-        let Ports(ports) = self.host.instantiate((self.instance, site), &self.rounds)?;
+        self.host.instantiate((self.instance, site), &self.rounds)
+    }
+
+    fn instance(&mut self, site: SiteId) -> Result<[Side; 2], Stop> {
+        let Ports(ports) = self.ports(site)?;
         Ok([Direction::Input, Direction::Output].map(|direction| {
             let on_side = ports.iter().filter(|(side, _)| *side == direction);
             let groups = (0..).zip(on_side).map(|(port, (_, group))| Group {
-                nodes: self.beside(
-                    site,
-                    direction,
-                    port,
-                    group.nodes.iter().copied().map(Terminal::Node),
-                ),
+                nodes: group
+                    .nodes
+                    .iter()
+                    .map(|&node| self.beside(site, direction, port, Terminal::Node(node)))
+                    .collect(),
                 is_array: group.is_array,
             });
             Side { groups: groups.collect(), is_part: true }
@@ -421,6 +424,7 @@ impl Flattener<'_> {
         widths: [usize; 2],
     ) -> Result<[Side; 2], Stop> {
         let super::Site { name, mark, .. } = self.shape.site(site);
+        self.try_sizes(site)?;
         let arities = [primitive.inputs, primitive.outputs];
         if (0..2).any(|side| arities[side] == Arity::Many && widths[side] == 0) {
             return self.refuse(
@@ -440,12 +444,12 @@ impl Flattener<'_> {
             (Direction::Output, inputs..inputs + outputs, arities[1]),
         ];
         let sides = sides.map(|(direction, ends, arity)| {
-            let nodes = self.beside(
-                site,
-                direction,
-                0,
-                ends.map(|index| Terminal::End(End { part, index })),
-            );
+            let nodes = (0..)
+                .zip(ends)
+                .map(|(port, index)| {
+                    self.beside(site, direction, port, Terminal::End(End { part, index }))
+                })
+                .collect();
             Side { groups: vec![Group { nodes, is_array: arity != Arity::One }], is_part: true }
         });
         self.host.equip(site, part, &self.rounds).or_else(|message| self.refuse(*mark, message))?;
@@ -480,10 +484,9 @@ impl Flattener<'_> {
         let (left, right) = (from.nodes.len(), to.nodes.len());
         let count = match (from.is_array, to.is_array) {
             (true, true) if left != right => {
-                return self.refuse(
-                    arrow,
-                    format!("the arrow has {left} ends on its left, but {right} on its right"),
-                );
+                let fault = self.fault(arrow, unequal_ends(left, right));
+                self.host.recover(fault)?;
+                left.min(right)
             }
             (true, _) => left,
             (false, _) => right,
@@ -500,4 +503,25 @@ fn attach(builder: &mut Builder, direction: Direction, node: NodeId, end: Termin
         Direction::Input => builder.add_arrow(Terminal::Node(node), end),
         Direction::Output => builder.add_arrow(end, Terminal::Node(node)),
     }
+}
+
+/// Checks that a buffer of this capacity can start with so many values.
+///
+/// # Errors
+///
+/// What is wrong, for [`Host::equip`].
+pub fn check_buffer(capacity: usize, values: usize) -> Result<(), String> {
+    if capacity == 0 {
+        Err("a buffer needs a capacity of at least 1; for none, use a plain `->`".into())
+    } else if values > capacity {
+        Err(format!("a buffer with a capacity of {capacity} is given more values than that"))
+    } else {
+        Ok(())
+    }
+}
+
+/// The message for an arrow between arrays of different lengths.
+pub fn unequal_ends(left: usize, right: usize) -> String {
+    let ends = if left == 1 { "end" } else { "ends" };
+    format!("the arrow has {left} {ends} on its left, but {right} on its right")
 }

@@ -6,7 +6,7 @@
 mod flatten;
 mod size;
 
-pub use flatten::{Host, MAX_DEPTH, Ports, flatten};
+pub use flatten::{Host, MAX_DEPTH, MAX_PARTS, Ports, check_buffer, flatten, unequal_ends};
 pub use size::{Expr, LeafId, Operator, Size};
 
 use crate::net::{Kind, Table};
@@ -70,6 +70,8 @@ impl Shape {
 pub enum Body {
     /// Arrows and parts.
     Circuit(Block),
+    /// Nothing of its own: its ports are those of the definition at site 0.
+    Alias,
     /// One automaton, whose ends are the ports. The host meets it as site 0.
     Table(Table),
 }

@@ -81,7 +81,12 @@ impl Expr {
         use Operator as O;
         let (operator, operands) = match self {
             Self::Number(number) => return i128::try_from(*number).map_err(|_| fail("overflows")),
-            Self::Round(depth) => return Ok(rounds[*depth as usize] as i128),
+            Self::Round(depth) => {
+                return rounds
+                    .get(*depth as usize)
+                    .map(|&round| round as i128)
+                    .ok_or_else(|| fail("needs a loop"));
+            }
             Self::Leaf(id) => return leaf(*id),
             Self::Apply(operator, operands) => (*operator, operands),
         };
