@@ -1,0 +1,5 @@
+//! Stock connectors.
+
+mod machines;
+
+pub use machines::*;

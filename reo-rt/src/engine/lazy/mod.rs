@@ -1,0 +1,236 @@
+//! Composes at run time, one step at a time.
+//!
+//! No step was enabled before the last change, so every enabled step holds a part that changed. The
+//! search starts from those parts, and never lists all steps of a state.
+
+mod cache;
+mod hubs;
+
+use std::ops::Range;
+
+use reo_automata::net::{Guard, Net, PartId, Transition};
+use reo_automata::plan::Planner;
+use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
+
+use super::random::Random;
+use super::state::{Registers, State};
+use cache::Cache;
+use hubs::Hubs;
+
+pub(crate) struct Lazy {
+    search: Search,
+    notes: Notes,
+    cache: Cache,
+    /// Every enabled step holds one of these parts.
+    seeds: Vec<PartId>,
+    is_seed: Vec<bool>,
+    /// The best step so far, while preferences are weighed.
+    best: Step,
+    /// The parts of that step that have yet to state their preference.
+    unheard: Vec<PartId>,
+    /// For each part with a preference, when it last had its way.
+    wins: Vec<u64>,
+    has_preferences: bool,
+    /// Whether a step has fired since none was enabled.
+    is_cascade: bool,
+    random: Random,
+}
+
+/// What searches read and leave behind, besides the state.
+struct Notes {
+    hubs: Hubs,
+    planner: Planner,
+    registers: Registers,
+    /// The parts that refused a transition in this search.
+    blockers: Vec<PartId>,
+    /// For each part, the first alternative that it may not take for now.
+    bounds: Vec<u32>,
+    bounded: Vec<PartId>,
+    /// For each part, the last round in which its first alternative proved to be in no step.
+    hopeless: Vec<u64>,
+    /// Counts the steps that fired.
+    round: u64,
+}
+
+/// The world of a search for a step that is enabled now.
+struct Present<'a> {
+    net: &'a Net,
+    state: &'a mut State,
+    notes: &'a mut Notes,
+}
+
+impl World for Present<'_> {
+    #[inline]
+    fn admits(&mut self, Choice { part, alternative }: Choice, transition: &Transition) -> Admit {
+        let is_possible =
+            transition.needs.is_none_or(|need| self.state.slots[part.index()].satisfies(need))
+                && (transition.closed == 0 || self.state.has_ended(part.0, transition.closed));
+        if !is_possible {
+            self.notes.blockers.push(part);
+            Admit::No
+        } else if self.notes.bounded.is_empty() || alternative < self.notes.bounds[part.index()] {
+            Admit::Yes
+        } else {
+            Admit::NotNow
+        }
+    }
+
+    fn outcome(&mut self, step: &Step, part: PartId, guard: Guard) -> Option<u32> {
+        let commands = self.notes.planner.guard(self.net, step, part, guard);
+        Some(self.notes.registers.test(self.state, commands, part, guard.test, None))
+    }
+
+    #[inline]
+    fn accept(&mut self, step: &Step) -> bool {
+        step.has_effect(self.net)
+    }
+
+    #[inline]
+    fn candidate(&mut self, part: PartId, mut alternatives: Range<u32>, nth: u32) -> Option<u32> {
+        let Some(awake) = self.notes.hubs.awake(part) else {
+            return alternatives.nth(nth as usize);
+        };
+        let candidate = awake.get(nth as usize).copied();
+        if candidate.is_none() {
+            // The hub may yet succeed, when one of its alternatives wakes.
+            self.notes.blockers.push(part);
+        }
+        candidate
+    }
+
+    #[inline]
+    fn bookmark(&self) -> u32 {
+        self.notes.blockers.len() as u32
+    }
+
+    fn refuted(&mut self, part: PartId, nth: u32, bookmark: u32) -> bool {
+        if nth == 0 && self.notes.hubs.awake(part).is_none() {
+            self.notes.hopeless[part.index()] = self.notes.round;
+        }
+        self.notes.hubs.sleep(part, nth, &self.notes.blockers[bookmark as usize..])
+    }
+}
+
+impl Lazy {
+    pub(crate) fn new(net: &Net) -> Self {
+        let parts = net.part_count();
+        Self {
+            search: Search::new(net),
+            notes: Notes {
+                hubs: Hubs::new(net),
+                planner: Planner::default(),
+                registers: Registers::default(),
+                blockers: Vec::new(),
+                bounds: vec![u32::MAX; parts],
+                bounded: Vec::new(),
+                hopeless: vec![0; parts],
+                round: 1,
+            },
+            cache: Cache::new(net),
+            seeds: Vec::new(),
+            is_seed: vec![false; parts],
+            best: Step::new(net),
+            unheard: Vec::new(),
+            wins: vec![0; parts],
+            has_preferences: net.parts().any(|part| net.kind(part).has_preference()),
+            is_cascade: false,
+            random: Random::new(),
+        }
+    }
+
+    /// Fires one step, and tells whether there was one.
+    pub(crate) fn fire_next(&mut self, net: &Net, state: &mut State) -> bool {
+        while let Some(part) = state.next_dirty() {
+            self.notes.hubs.wake(part);
+            if !std::mem::replace(&mut self.is_seed[part.index()], true) {
+                self.seeds.push(part);
+            }
+        }
+        self.notes.round += 1;
+        self.is_cascade |= self.seeds.len() > 1;
+        loop {
+            // A fixed order of seeds could starve a step.
+            let at = match self.seeds.len() {
+                0 => {
+                    self.is_cascade = false;
+                    return false;
+                }
+                1 => 0,
+                len => self.random.below(len as u32) as usize,
+            };
+            if self.find(net, state, self.seeds[at]) {
+                break;
+            }
+            self.is_seed[self.seeds.swap_remove(at).index()] = false;
+        }
+        // The seed may have drawn a hub in by one branch while another, just as ready, waited longer.
+        if std::mem::replace(&mut self.is_cascade, true)
+            && let Some(choice) = self
+                .search
+                .step()
+                .choices()
+                .iter()
+                .find(|&&choice| self.notes.hubs.jumps_queue(choice))
+        {
+            let is_found = self.find(net, state, choice.part);
+            debug_assert!(is_found, "the hub was in an enabled step");
+        }
+        let is_second_best =
+            |choice: &Choice| choice.alternative > 0 && net.kind(choice.part).has_preference();
+        let step =
+            if self.has_preferences && self.search.step().choices().iter().any(is_second_best) {
+                self.prefer(net, state);
+                &self.best
+            } else {
+                self.search.step()
+            };
+        for &choice in step.choices() {
+            self.notes.hubs.fired(choice, &mut self.random);
+        }
+        self.notes.registers.fire(state, self.cache.commands(net, step, &mut self.notes.planner));
+        true
+    }
+
+    #[inline]
+    fn find(&mut self, net: &Net, state: &mut State, seed: PartId) -> bool {
+        self.notes.blockers.clear();
+        self.search.find(net, &mut Present { net, state, notes: &mut self.notes }, Seed::Part(seed))
+    }
+
+    /// Improves on the step that was found, leaving the result in `best`.
+    ///
+    /// Each part with a preference gets the best alternative that those heard before it allow. The
+    /// part that had its way longest ago is heard first, so in a conflict they take turns.
+    fn prefer(&mut self, net: &Net, state: &mut State) {
+        self.adopt(net);
+        while let Some(part) = self.unheard.pop() {
+            let rank = |best: &Step| best.alternative(part).expect("it is in the step");
+            self.notes.bounded.push(part);
+            self.notes.bounds[part.index()] = rank(&self.best);
+            let may_improve =
+                rank(&self.best) > 0 && self.notes.hopeless[part.index()] != self.notes.round;
+            let is_improved = may_improve && self.find(net, state, part);
+            if is_improved {
+                self.adopt(net);
+            }
+            if is_improved || rank(&self.best) == 0 {
+                self.wins[part.index()] = self.notes.round;
+            }
+            self.notes.bounds[part.index()] = rank(&self.best) + 1;
+        }
+        for part in self.notes.bounded.drain(..) {
+            self.notes.bounds[part.index()] = u32::MAX;
+        }
+    }
+
+    /// Takes the step that was just found as the best so far.
+    fn adopt(&mut self, net: &Net) {
+        self.best.assign(self.search.step().choices());
+        let parts = self.best.choices().iter().map(|choice| choice.part);
+        self.unheard.clear();
+        self.unheard.extend(parts.filter(|&part| {
+            net.kind(part).has_preference() && self.notes.bounds[part.index()] == u32::MAX
+        }));
+        self.unheard.sort_unstable_by_key(|part| std::cmp::Reverse(self.wins[part.index()]));
+    }
+}

@@ -1,0 +1,248 @@
+//! The scheduler. It has no thread: whoever calls a port takes the lock, posts an operation and
+//! fires steps until none is enabled.
+//!
+//! There are two ways to find a step, [`composed`] and [`lazy`], and one of everything else.
+
+mod composed;
+mod ending;
+mod lazy;
+mod lock;
+mod operations;
+mod random;
+mod state;
+mod trial;
+mod wait;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use reo_automata::net::{Kind, Net, PartId};
+
+pub use composed::Program;
+pub(crate) use lock::{Connector, Locked};
+pub(crate) use operations::{OpId, Status};
+pub use state::State;
+pub(crate) use wait::{News, Parker, Waiter};
+
+use crate::values::Ticket;
+use composed::Composed;
+use ending::Ending;
+use lazy::Lazy;
+
+enum Finder {
+    Composed(Composed),
+    Lazy(Box<Lazy>),
+}
+
+/// Whether a connector still fires steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Running,
+    /// All its outputs are closed.
+    Abandoned,
+    /// A user's function panicked.
+    Poisoned,
+}
+
+/// Everything behind a connector's lock.
+pub(crate) struct Engine {
+    pub(crate) state: State,
+    pub(crate) net: Arc<Net>,
+    pub(crate) phase: Phase,
+    finder: Finder,
+    ending: Option<Box<Ending>>,
+    open_outputs: usize,
+}
+
+impl Engine {
+    /// Makes an engine that has yet to [`start`](Self::start).
+    pub(crate) fn new(net: Net, mut state: State, program: Option<&'static Program>) -> Self {
+        net.parts().filter(|&part| net.kind(part).is_active()).for_each(|part| state.touch(part));
+        Self {
+            finder: match program {
+                Some(program) => Finder::Composed(Composed::new(program)),
+                None => Finder::Lazy(Box::new(Lazy::new(&net))),
+            },
+            ending: Ending::is_needed_from_start(&net)
+                .then(|| Box::new(Ending::new(&net, &mut state))),
+            open_outputs: net.parts().filter(|&part| net.kind(part) == Kind::Output).count(),
+            phase: Phase::Running,
+            net: Arc::new(net),
+            state,
+        }
+    }
+
+    /// Fires the steps that need no port.
+    pub(crate) fn start(&mut self) {
+        self.guarded(Self::settle);
+    }
+
+    /// Posts a send of `value`, or a receive, and fires what it can.
+    pub(crate) fn post(&mut self, port: PartId, value: Option<Ticket>) -> OpId {
+        let state = &mut self.state;
+        let id = state.operations.insert(value);
+        let slot = &mut state.slots[port.index()];
+        if slot.has_returns {
+            let returns = &mut state.extras[port.index()].returns;
+            let (turn, value) = returns.pop_front().expect("the slot says so");
+            slot.has_returns = !returns.is_empty();
+            (state.operations[id].turn, state.operations[id].value) = (turn, Some(value));
+            state.end(id, Status::Done);
+        } else if slot.is_dead {
+            state.end(id, Status::Disconnected);
+        } else {
+            state.enqueue(port, id);
+            self.guarded(|engine| {
+                engine.settle();
+                let Self { state, net, ending: Some(ending), .. } = engine else { return };
+                ending.review_port(net, state, port);
+                if state.operations[id].status == Status::Waiting {
+                    // Nothing waits behind it, so its failure enables no step.
+                    ending.review_send(net, state, port, id);
+                }
+            });
+        }
+        id
+    }
+
+    /// Posts an operation that only waits for the port to disconnect.
+    pub(crate) fn watch(&mut self, port: PartId) -> OpId {
+        let state = &mut self.state;
+        let id = state.operations.insert(None);
+        if state.slots[port.index()].is_dead {
+            state.end(id, Status::Disconnected);
+        } else {
+            state.operations.enqueue(&mut state.extras[port.index()].watchers, id);
+            self.guarded(|Self { state, net, ending, .. }| {
+                ending.iter_mut().for_each(|ending| ending.review_port(net, state, port));
+            });
+        }
+        id
+    }
+
+    /// Ends a watch, and gives its waiter to be dropped with no lock held.
+    pub(crate) fn unwatch(&mut self, port: PartId, id: OpId) -> Option<Waiter> {
+        let State { operations, extras, .. } = &mut self.state;
+        if operations[id].status == Status::Waiting {
+            operations.dequeue(&mut extras[port.index()].watchers, id);
+        }
+        let waiter = operations[id].waiter.take();
+        operations.remove(id);
+        waiter
+    }
+
+    #[inline]
+    pub(crate) fn status(&self, id: OpId) -> Status {
+        self.state.operations[id].status
+    }
+
+    /// Says who to tell when an operation ends. The waiter that it had must be dropped with no lock held.
+    #[inline]
+    pub(crate) fn set_waiter(&mut self, id: OpId, waiter: Option<Waiter>) -> Option<Waiter> {
+        std::mem::replace(&mut self.state.operations[id].waiter, waiter)
+    }
+
+    /// Takes an operation back, whether it has ended or not, and gives its status and the value that
+    /// it has not sent, or has received. It must have no waiter.
+    #[inline]
+    pub(crate) fn collect(&mut self, port: PartId, id: OpId) -> (Status, Option<Ticket>) {
+        let status = self.status(id);
+        if status == Status::Waiting {
+            let was_first = self.state.slots[port.index()].queue.first() == Some(id);
+            self.state.unqueue(port, id);
+            // The next send may pass a guard that this one did not.
+            if was_first && self.state.has(port.0) {
+                self.guarded(Self::settle);
+            }
+        }
+        (status, self.state.operations.remove(id))
+    }
+
+    /// Takes back an operation whose result nobody wants. A value that it has received goes to the
+    /// port's next receive.
+    pub(crate) fn cancel(&mut self, port: PartId, id: OpId) {
+        let turn = self.state.operations[id].turn;
+        let (status, Some(value)) = self.collect(port, id) else { return };
+        let state = &mut self.state;
+        if status != Status::Done || state.slots[port.index()].is_closed {
+            state.discard(value);
+        } else if state.has(port.0) {
+            state.hand_over(port, turn, value);
+        } else {
+            let returns = &mut state.extras[port.index()].returns;
+            returns.insert(returns.partition_point(|&(other, _)| other < turn), (turn, value));
+            state.slots[port.index()].has_returns = true;
+        }
+    }
+
+    /// Closes a port, if it is open.
+    pub(crate) fn close(&mut self, port: PartId) {
+        if self.state.slots[port.index()].is_closed {
+            return;
+        }
+        let is_output = self.net.kind(port) == Kind::Output;
+        self.open_outputs -= usize::from(is_output);
+        if is_output && self.open_outputs == 0 && self.phase == Phase::Running {
+            self.stop(Phase::Abandoned);
+        }
+        let Self { state, net, ending, phase, .. } = self;
+        if *phase == Phase::Running {
+            let ending = ending.get_or_insert_with(|| Box::new(Ending::new(net, state)));
+            if is_output {
+                ending.watch_outputs(net);
+            }
+        }
+        let slot = state.change(port);
+        (slot.is_closed, slot.has_returns) = (true, false);
+        state.disconnect(port);
+        for (_, value) in std::mem::take(&mut state.extras[port.index()].returns) {
+            state.discard(value);
+        }
+        self.guarded(Self::settle);
+    }
+
+    /// Fires steps until none is enabled, and fails what can no longer complete.
+    #[inline]
+    fn settle(&mut self) {
+        let Self { state, net, finder, ending, .. } = self;
+        loop {
+            if let Some(ending) = ending {
+                ending.cut(net, state);
+            }
+            let has_fired = match finder {
+                Finder::Composed(composed) => composed.fire_next(state),
+                Finder::Lazy(lazy) => lazy.fire_next(net, state),
+            };
+            if !has_fired && !ending.as_mut().is_some_and(|ending| ending.review(net, state)) {
+                return;
+            }
+        }
+    }
+
+    /// Does work that may run users' code. A panic poisons the connector, and is resumed once the
+    /// lock is released.
+    #[inline]
+    fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
+        if self.phase == Phase::Running
+            && let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| work(self)))
+        {
+            self.state.recall();
+            self.stop(Phase::Poisoned);
+            self.state.panic = Some(payload);
+        }
+    }
+
+    /// Disconnects every port, and drops all that the connector holds: it may include the ports of
+    /// other connectors, whose users would otherwise wait for ever.
+    #[cold]
+    fn stop(&mut self, phase: Phase) {
+        let Self { state, net, .. } = self;
+        (self.phase, self.ending, state.journal) = (phase, None, None);
+        net.ports().iter().flatten().for_each(|&port| state.disconnect(port));
+        let returned =
+            state.extras.iter().flat_map(|extra| &extra.returns).map(|&(_, value)| value);
+        let kept = state.operations.values().chain(returned).collect();
+        state.values.discard_all_but(kept);
+        state.junk.extend(state.extras.iter_mut().filter_map(|extra| extra.function.take()));
+    }
+}

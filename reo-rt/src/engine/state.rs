@@ -1,0 +1,341 @@
+//! The present state of a connector's parts, and the commands that change it.
+//!
+//! The public methods are what generated steps are made of. They name parts by number.
+
+use std::any::Any;
+use std::collections::VecDeque;
+
+use reo_automata::net::{Condition, PartId};
+use reo_automata::plan::{Command, Register};
+
+use super::operations::{OpId, Operations, Queue, Status};
+use super::trial::Loans;
+use super::wait::{News, Waiter};
+use crate::values::{Function, Ticket, Values};
+
+/// What steps read and write of a part. It is small, so that a step touches few cache lines.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Slot {
+    /// See [`Condition`].
+    pub(crate) level: u32,
+    pub(crate) capacity: u32,
+    /// A buffer's first value.
+    front: Ticket,
+    /// A port's operations.
+    pub(crate) queue: Queue,
+    is_dirty: bool,
+    /// Its users have closed the port.
+    pub(crate) is_closed: bool,
+    /// The port is closed, or no step will ever use it again.
+    pub(crate) is_dead: bool,
+    pub(crate) has_returns: bool,
+}
+
+impl Slot {
+    #[inline]
+    pub(crate) fn satisfies(&self, condition: Condition) -> bool {
+        condition.holds(self.level as usize, self.capacity as usize)
+    }
+}
+
+/// The rest of a part's state.
+#[derive(Default)]
+pub(crate) struct Extra {
+    /// A buffer's other values.
+    rest: VecDeque<Ticket>,
+    pub(crate) function: Option<Box<dyn Function>>,
+    /// An automaton's inputs at which nothing more can arrive, as a bit mask.
+    pub(crate) ended: u64,
+    /// The operations that wait for a port to disconnect.
+    pub(crate) watchers: Queue,
+    /// Values that cancelled receives gave back to a port, each with its turn.
+    pub(crate) returns: VecDeque<(u64, Ticket)>,
+}
+
+/// The present state of a connector.
+#[derive(Default)]
+pub struct State {
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) extras: Vec<Extra>,
+    pub(crate) operations: Operations,
+    pub(crate) values: Values,
+    /// The parts whose change may have enabled a step.
+    dirty: Vec<PartId>,
+    /// Once the connector has begun to end: each part that changed, with its slot as it was.
+    pub(crate) journal: Option<Vec<(PartId, Slot)>>,
+    deliveries: u64,
+    pub(crate) loans: Loans,
+    /// Waiters to wake once the lock is released.
+    pub(crate) wakes: VecDeque<Waiter>,
+    /// Functions to drop then.
+    pub(crate) junk: Vec<Box<dyn Function>>,
+    /// A panic to resume then.
+    pub(crate) panic: Option<Box<dyn Any + Send>>,
+}
+
+impl State {
+    /// Whether an operation waits at a port, or a buffer holds a value.
+    #[inline]
+    pub fn has(&self, part: u32) -> bool {
+        self.slots[part as usize].satisfies(Condition::HasValue)
+    }
+
+    /// Whether a buffer has room.
+    #[inline]
+    pub fn has_room(&self, part: u32) -> bool {
+        self.slots[part as usize].satisfies(Condition::HasRoom)
+    }
+
+    /// Whether a part is in this state.
+    #[inline]
+    pub fn is_in(&self, part: u32, state: u32) -> bool {
+        self.slots[part as usize].satisfies(Condition::State(state))
+    }
+
+    /// Whether nothing more can arrive at these inputs of an automaton.
+    #[inline]
+    pub fn has_ended(&self, part: u32, inputs: u64) -> bool {
+        inputs & !self.extras[part as usize].ended == 0
+    }
+
+    /// The value of the first send at a port.
+    #[inline]
+    pub fn offered(&self, port: u32) -> Ticket {
+        self.operations[self.first(port)].value.expect("a waiting send has a value")
+    }
+
+    /// A buffer's first value, which stays there.
+    #[inline]
+    pub fn front(&self, buffer: u32) -> Ticket {
+        self.slots[buffer as usize].front
+    }
+
+    /// Takes a buffer's first value.
+    #[inline]
+    pub fn pop(&mut self, buffer: u32) -> Ticket {
+        let slot = self.change(PartId(buffer));
+        let value = slot.front;
+        slot.level -= 1;
+        if slot.level > 0 {
+            let next = self.extras[buffer as usize].rest.pop_front();
+            self.slots[buffer as usize].front = next.expect("the level counts the values");
+        }
+        value
+    }
+
+    /// Puts a value at the back of a buffer. A full one loses its first.
+    #[inline]
+    pub fn push(&mut self, buffer: u32, value: Ticket) {
+        if !self.has_room(buffer) {
+            let oldest = self.pop(buffer);
+            self.discard(oldest);
+        }
+        let slot = self.change(PartId(buffer));
+        slot.level += 1;
+        if slot.level == 1 {
+            slot.front = value;
+        } else {
+            self.extras[buffer as usize].rest.push_back(value);
+        }
+    }
+
+    /// Makes a `()`.
+    #[inline]
+    pub fn unit(&mut self) -> Ticket {
+        self.values.put(())
+    }
+
+    /// Clones a value.
+    #[inline]
+    pub fn copy(&mut self, value: Ticket) -> Ticket {
+        self.values.copy(value)
+    }
+
+    /// Drops a value.
+    #[inline]
+    pub fn discard(&mut self, value: Ticket) {
+        self.values.discard(value);
+    }
+
+    /// Runs the code of a part's transition.
+    #[inline]
+    pub fn call(&mut self, part: u32, alternative: u32, args: &[Ticket], results: &mut [Ticket]) {
+        let function =
+            self.extras[part as usize].function.as_mut().expect("the part has a function");
+        function.call(&mut self.values, alternative, args, results);
+    }
+
+    /// Puts a part in a state. That may be the one that it is in, if only its cells changed.
+    #[inline]
+    pub fn enter(&mut self, part: u32, state: u32) {
+        self.change(PartId(part)).level = state;
+    }
+
+    /// Completes the first send at a port.
+    #[inline]
+    pub fn accept(&mut self, port: u32) {
+        let id = self.first(port);
+        self.unqueue(PartId(port), id);
+        self.operations[id].value = None;
+        self.end(id, Status::Done);
+    }
+
+    /// Completes the first receive at a port.
+    #[inline]
+    pub fn deliver(&mut self, port: u32, value: Ticket) {
+        self.deliveries += 1;
+        self.hand_over(PartId(port), self.deliveries, value);
+    }
+
+    #[inline]
+    pub(crate) fn hand_over(&mut self, port: PartId, turn: u64, value: Ticket) {
+        let id = self.first(port.0);
+        self.unqueue(port, id);
+        (self.operations[id].turn, self.operations[id].value) = (turn, Some(value));
+        self.end(id, Status::Done);
+    }
+
+    /// Makes room for so many parts.
+    pub(crate) fn grow(&mut self, parts: usize) {
+        self.slots.resize_with(parts, Slot::default);
+        self.extras.resize_with(parts, Extra::default);
+    }
+
+    #[inline]
+    fn first(&self, port: u32) -> OpId {
+        self.slots[port as usize].queue.first().expect("an operation waits at the port")
+    }
+
+    #[inline]
+    pub(crate) fn enqueue(&mut self, port: PartId, id: OpId) {
+        let slot = &mut self.slots[port.index()];
+        self.operations.enqueue(&mut slot.queue, id);
+        slot.level += 1;
+        if slot.level == 1 {
+            self.touch(port);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn unqueue(&mut self, port: PartId, id: OpId) {
+        let slot = &mut self.slots[port.index()];
+        self.operations.dequeue(&mut slot.queue, id);
+        slot.level -= 1;
+        if slot.level > 0 {
+            self.touch(port);
+        }
+    }
+
+    /// Ends an operation that is in no queue any more, and tells its waiter.
+    #[inline]
+    pub(crate) fn end(&mut self, id: OpId, status: Status) {
+        let operation = &mut self.operations[id];
+        operation.status = status;
+        let Some(waiter) = operation.waiter.take() else { return };
+        if let Waiter::Thread(signal) = &waiter {
+            let is_sent = status == Status::Done && operation.value.is_none();
+            if is_sent {
+                self.operations.remove(id);
+            }
+            if !signal.tell(if is_sent { News::Sent } else { News::Ended }) {
+                return;
+            }
+        }
+        self.wakes.push_back(waiter);
+    }
+
+    /// Fails one operation that waits at a port.
+    pub(crate) fn refuse(&mut self, port: PartId, id: OpId) {
+        self.unqueue(port, id);
+        self.end(id, Status::Disconnected);
+    }
+
+    /// Fails every operation on a port, now and from now on.
+    pub(crate) fn disconnect(&mut self, port: PartId) {
+        self.slots[port.index()].is_dead = true;
+        while let Some(id) = self.slots[port.index()].queue.first() {
+            match self.operations[id].value {
+                // An impure guard held on to the value, so it cannot be handed back.
+                Some(value) if !self.values.contains(value) => self.accept(port.0),
+                _ => self.refuse(port, id),
+            }
+        }
+        while let Some(id) = self.extras[port.index()].watchers.first() {
+            self.operations.dequeue(&mut self.extras[port.index()].watchers, id);
+            self.end(id, Status::Disconnected);
+        }
+    }
+
+    /// The slot of a part that is about to change.
+    #[inline]
+    pub(crate) fn change(&mut self, part: PartId) -> &mut Slot {
+        if let Some(journal) = &mut self.journal {
+            journal.push((part, self.slots[part.index()].clone()));
+        }
+        self.touch(part);
+        &mut self.slots[part.index()]
+    }
+
+    /// Notes that a step with this part may have become enabled.
+    #[inline]
+    pub(crate) fn touch(&mut self, part: PartId) {
+        if !std::mem::replace(&mut self.slots[part.index()].is_dirty, true) {
+            self.dirty.push(part);
+        }
+    }
+
+    /// Takes one of the parts that [`touch`](Self::touch) noted.
+    #[inline]
+    pub(crate) fn next_dirty(&mut self) -> Option<PartId> {
+        let part = self.dirty.pop()?;
+        self.slots[part.index()].is_dirty = false;
+        Some(part)
+    }
+
+    /// Whether anything is put off until the lock is released.
+    #[inline]
+    pub(crate) fn has_chores(&self) -> bool {
+        !self.wakes.is_empty()
+            || !self.values.trash.is_empty()
+            || !self.junk.is_empty()
+            || self.panic.is_some()
+    }
+}
+
+/// Runs commands that were planned at run time.
+#[derive(Default)]
+pub(crate) struct Registers {
+    pub(super) values: Vec<Ticket>,
+    pub(super) args: Vec<Ticket>,
+}
+
+impl Registers {
+    /// Fires a step.
+    pub(crate) fn fire(&mut self, state: &mut State, commands: &[Command]) {
+        let Self { values, args } = self;
+        values.clear();
+        args.clear();
+        for &command in commands {
+            let value = |register: Register| values[register.0 as usize];
+            match command {
+                Command::Offered(port) => values.push(state.offered(port.0)),
+                Command::Front(buffer) => values.push(state.front(buffer.0)),
+                Command::Pop(buffer) => values.push(state.pop(buffer.0)),
+                Command::Unit => values.push(state.unit()),
+                Command::Copy(register) => values.push(state.copy(value(register))),
+                Command::Argument(register) => args.push(value(register)),
+                Command::Call(choice, results) => {
+                    let first = values.len();
+                    values.resize(first + results as usize, Ticket::default());
+                    state.call(choice.part.0, choice.alternative, args, &mut values[first..]);
+                    args.clear();
+                }
+                Command::Accept(port) => state.accept(port.0),
+                Command::Deliver(port, register) => state.deliver(port.0, value(register)),
+                Command::Push(buffer, register) => state.push(buffer.0, value(register)),
+                Command::Discard(register) => state.discard(value(register)),
+                Command::Enter(part, next) => state.enter(part.0, next),
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Runs a guard on values that exist only if its step fires, and takes everything back.
+//!
+//! A filter behind a `zip` must see the tuple. So the values are lent to the `zip`, and unpacked
+//! into their slots again after the test.
+
+use reo_automata::net::PartId;
+use reo_automata::plan::Command;
+
+use super::state::{Registers, State};
+use crate::values::Ticket;
+
+enum Loan {
+    /// A value made for the test only.
+    Spare(Ticket),
+    /// A call, with so many arguments and results at the end of `Loans::tickets`.
+    Call(u32, usize, usize),
+}
+
+/// What the guard that is being tried has done so far.
+#[derive(Default)]
+pub(crate) struct Loans {
+    log: Vec<Loan>,
+    tickets: Vec<Ticket>,
+}
+
+impl State {
+    /// Marks a value as made for the next test only.
+    pub fn spare(&mut self, value: Ticket) -> Ticket {
+        self.loans.log.push(Loan::Spare(value));
+        value
+    }
+
+    /// Runs a part's function for the next test only.
+    pub fn lend(&mut self, part: u32, args: &[Ticket], results: &mut [Ticket]) {
+        self.values.is_lending = true;
+        self.call(part, 0, args, results);
+        self.values.is_lending = false;
+        self.loans.tickets.extend(args.iter().chain(&*results));
+        self.loans.log.push(Loan::Call(part, args.len(), results.len()));
+    }
+
+    /// Runs one of a part's tests, then takes back what was made for it.
+    #[inline]
+    pub fn test(&mut self, part: u32, test: u32, args: &[Ticket]) -> u32 {
+        let extra = &mut self.extras[part as usize];
+        let function = extra.function.as_mut().expect("the part has a guard");
+        let outcome = function.choose(&self.values, test, extra.ended, args);
+        if !self.loans.log.is_empty() {
+            assert!(
+                self.recall(),
+                "a guard or `map_ref` kept a clone of the `Arc` that `share()` showed it"
+            );
+        }
+        outcome
+    }
+
+    /// Undoes the loans, latest first, and tells whether every value came back.
+    pub(crate) fn recall(&mut self) -> bool {
+        self.values.is_lending = false;
+        let older_trash = self.values.trash.len();
+        while let Some(loan) = self.loans.log.pop() {
+            let (part, args, results) = match loan {
+                Loan::Spare(value) => {
+                    self.values.discard(value);
+                    continue;
+                }
+                Loan::Call(part, args, results) => (part, args, results),
+            };
+            let first = self.loans.tickets.len() - args - results;
+            let (args, results) = self.loans.tickets[first..].split_at(args);
+            let function =
+                self.extras[part as usize].function.as_mut().expect("it was just called");
+            if !function.undo(&mut self.values, args, results) {
+                // An `Arc` cannot be unwrapped while the test's own leftovers still share it.
+                for leftover in self.values.trash.split_off(older_trash) {
+                    self.values.delete(leftover);
+                }
+                if !function.undo(&mut self.values, args, results) {
+                    self.loans = Loans::default();
+                    return false;
+                }
+            }
+            self.loans.tickets.truncate(first);
+        }
+        true
+    }
+}
+
+impl Registers {
+    /// Runs a guard's commands and its test. `offer` stands in for the first send of every port.
+    pub(crate) fn test(
+        &mut self,
+        state: &mut State,
+        commands: &[Command],
+        part: PartId,
+        test: u32,
+        offer: Option<Ticket>,
+    ) -> u32 {
+        let Self { values, args } = self;
+        values.clear();
+        args.clear();
+        for &command in commands {
+            match command {
+                Command::Offered(port) => {
+                    values.push(offer.unwrap_or_else(|| state.offered(port.0)))
+                }
+                Command::Front(buffer) => values.push(state.front(buffer.0)),
+                Command::Unit => {
+                    let unit = state.unit();
+                    values.push(state.spare(unit));
+                }
+                Command::Copy(register) => {
+                    let copy = state.copy(values[register.0 as usize]);
+                    values.push(state.spare(copy));
+                }
+                Command::Argument(register) => args.push(values[register.0 as usize]),
+                Command::Call(choice, results) => {
+                    let first = values.len();
+                    values.resize(first + results as usize, Ticket::default());
+                    state.lend(choice.part.0, args, &mut values[first..]);
+                    args.clear();
+                }
+                _ => unreachable!("a guard changes nothing"),
+            }
+        }
+        state.test(part.0, test, args)
+    }
+}

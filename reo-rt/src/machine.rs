@@ -1,0 +1,1 @@
+//! What the code of automata and dataflows calls.

@@ -1,0 +1,149 @@
+//! The futures of ports. They need no particular executor.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use crossbeam_channel::{RecvError, SendError};
+
+use super::{Port, Request};
+use crate::engine::{OpId, Status, Waiter};
+
+/// The future of [`Sender::send_async`](crate::Sender::send_async).
+///
+/// The send is pending from the first poll. Dropping the future withdraws it and drops the value,
+/// unless a step has taken the value already: then it stays sent.
+#[must_use = "a future does nothing unless it is polled"]
+pub struct SendFuture<'a, T> {
+    port: &'a Port,
+    request: Request,
+    value: Option<T>,
+    is_over: bool,
+}
+
+impl<'a, T: Send + 'static> SendFuture<'a, T> {
+    pub(super) fn new(port: &'a Port, value: T) -> Self {
+        Self { port, request: Request::new(), value: Some(value), is_over: false }
+    }
+
+    /// Withdraws the send and gives the value back, or gives `None` if it was sent.
+    pub fn withdraw(mut self) -> Option<T> {
+        self.value.take().or_else(|| self.request.withdraw(self.port))
+    }
+}
+
+impl<T: Send + 'static> Future for SendFuture<'_, T> {
+    type Output = Result<(), SendError<T>>;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        let this = self.get_mut();
+        assert!(!this.is_over, "a `SendFuture` was polled after it completed");
+        let (_, unsent) = ready!(this.request.poll(this.port, &mut this.value, cx.waker()));
+        this.is_over = true;
+        Poll::Ready(unsent.map_or(Ok(()), |value| Err(SendError(value))))
+    }
+}
+
+// The value is never pinned.
+impl<T> Unpin for SendFuture<'_, T> {}
+
+impl<T> Drop for SendFuture<'_, T> {
+    fn drop(&mut self) {
+        self.request.cancel(self.port);
+    }
+}
+
+impl<T> fmt::Debug for SendFuture<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.port.describe("SendFuture", f)
+    }
+}
+
+/// The future of [`Receiver::recv_async`](crate::Receiver::recv_async).
+///
+/// The receive is pending from the first poll. Dropping the future withdraws it. If a step has given
+/// it a value already, that goes to the port's next receive.
+#[must_use = "a future does nothing unless it is polled"]
+pub struct RecvFuture<'a, T> {
+    port: &'a Port,
+    request: Request,
+    values: PhantomData<fn() -> T>,
+}
+
+impl<'a, T: Send + 'static> RecvFuture<'a, T> {
+    pub(super) fn new(port: &'a Port) -> Self {
+        Self { port, request: Request::new(), values: PhantomData }
+    }
+
+    /// Withdraws the receive, and gives the value if one has arrived.
+    pub fn withdraw(mut self) -> Option<T> {
+        self.request.withdraw(self.port)
+    }
+}
+
+impl<T: Send + 'static> Future for RecvFuture<'_, T> {
+    type Output = Result<T, RecvError>;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        let this = self.get_mut();
+        this.request.poll(this.port, &mut None, cx.waker()).map(|(_, value)| value.ok_or(RecvError))
+    }
+}
+
+impl<T> Drop for RecvFuture<'_, T> {
+    fn drop(&mut self) {
+        self.request.cancel(self.port);
+    }
+}
+
+impl<T> fmt::Debug for RecvFuture<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.port.describe("RecvFuture", f)
+    }
+}
+
+/// The future of [`Sender::closed`](crate::Sender::closed).
+#[must_use = "a future does nothing unless it is polled"]
+pub struct ClosedFuture<'a> {
+    port: &'a Port,
+    id: Option<OpId>,
+}
+
+impl<'a> ClosedFuture<'a> {
+    pub(super) fn new(port: &'a Port) -> Self {
+        Self { port, id: None }
+    }
+}
+
+impl Future for ClosedFuture<'_> {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        let Self { port, id } = self.get_mut();
+        let mut engine = port.connector.lock();
+        let id = *id.get_or_insert_with(|| engine.watch(port.id));
+        if engine.status(id) != Status::Waiting {
+            return Poll::Ready(());
+        }
+        let _former = engine.set_waiter(id, Some(Waiter::Task(cx.waker().clone())));
+        drop(engine);
+        Poll::Pending
+    }
+}
+
+impl Drop for ClosedFuture<'_> {
+    fn drop(&mut self) {
+        if let Some(id) = self.id {
+            let _waiter = self.port.connector.lock().unwatch(self.port.id, id);
+        }
+    }
+}
+
+impl fmt::Debug for ClosedFuture<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.port.describe("ClosedFuture", f)
+    }
+}

@@ -1,0 +1,124 @@
+//! The handle on an input port.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{SendError, SendTimeoutError, TrySendError};
+
+use super::{ClosedFuture, Patience, Port, SendFuture};
+use crate::engine::Status;
+use crate::sync::Arc;
+
+/// Sends values to an `input` port of a connector.
+///
+/// Clones share the port, and their sends complete in the order in which they arrive. The port
+/// closes when the last clone is dropped, or on [`close`](Self::close).
+///
+/// A send completes when a step of the connector takes its value. A send that fails has had no
+/// effect, and its error holds the value.
+///
+/// # Panics
+///
+/// Any operation may run the connector's functions, and passes their panics on.
+pub struct Sender<T> {
+    pub(crate) port: Arc<Port>,
+    values: PhantomData<fn(T) -> T>,
+}
+
+impl<T> Sender<T> {
+    pub(crate) fn new(port: Port) -> Self {
+        Self { port: Arc::new(port), values: PhantomData }
+    }
+
+    /// Closes the port for all clones. Sends that are waiting fail.
+    pub fn close(&self) {
+        self.port.close();
+    }
+
+    /// Whether a panic in one of the connector's functions, or in a `Clone`, disconnected it.
+    pub fn is_poisoned(&self) -> bool {
+        self.port.is_poisoned()
+    }
+
+    /// Waits until no send on this port can complete any more.
+    pub fn closed(&self) -> ClosedFuture<'_> {
+        ClosedFuture::new(&self.port)
+    }
+}
+
+impl<T: Send + 'static> Sender<T> {
+    /// Sends a value, and blocks until a step takes it.
+    ///
+    /// # Errors
+    ///
+    /// The send can never complete, because ports have closed or the connector is poisoned.
+    #[inline]
+    pub fn send(&self, value: T) -> Result<(), SendError<T>> {
+        match self.port.perform(Some(value), Patience::Forever) {
+            (_, None) => Ok(()),
+            (_, Some(value)) => Err(SendError(value)),
+        }
+    }
+
+    /// Sends a value if a step can take it now.
+    ///
+    /// # Errors
+    ///
+    /// `Full` if the send would have to wait, and `Disconnected` if it can never complete.
+    #[inline]
+    pub fn try_send(&self, value: T) -> Result<(), TrySendError<T>> {
+        match self.port.perform(Some(value), Patience::None) {
+            (_, None) => Ok(()),
+            (Status::Waiting, Some(value)) => Err(TrySendError::Full(value)),
+            (_, Some(value)) => Err(TrySendError::Disconnected(value)),
+        }
+    }
+
+    /// Sends a value, and blocks for at most `timeout`.
+    ///
+    /// # Errors
+    ///
+    /// `Timeout` if the time ran out, and `Disconnected` if the send can never complete.
+    pub fn send_timeout(&self, value: T, timeout: Duration) -> Result<(), SendTimeoutError<T>> {
+        self.send_timed(value, Patience::lasting(timeout))
+    }
+
+    /// Sends a value, and blocks until `deadline` at the latest.
+    ///
+    /// # Errors
+    ///
+    /// `Timeout` if the time ran out, and `Disconnected` if the send can never complete.
+    pub fn send_deadline(&self, value: T, deadline: Instant) -> Result<(), SendTimeoutError<T>> {
+        self.send_timed(value, Patience::Until(deadline))
+    }
+
+    /// Sends a value from a task, with the result of [`send`](Self::send).
+    pub fn send_async(&self, value: T) -> SendFuture<'_, T> {
+        SendFuture::new(&self.port, value)
+    }
+
+    fn send_timed(&self, value: T, patience: Patience) -> Result<(), SendTimeoutError<T>> {
+        match self.port.perform(Some(value), patience) {
+            (_, None) => Ok(()),
+            (Status::Waiting, Some(value)) => Err(SendTimeoutError::Timeout(value)),
+            (_, Some(value)) => Err(SendTimeoutError::Disconnected(value)),
+        }
+    }
+}
+
+impl<T> Clone for Sender<T> {
+    fn clone(&self) -> Self {
+        Self { port: Arc::clone(&self.port), values: PhantomData }
+    }
+}
+
+impl<T> fmt::Debug for Sender<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.port.describe("Sender", f)
+    }
+}
+
+impl<T> UnwindSafe for Sender<T> {}
+impl<T> RefUnwindSafe for Sender<T> {}

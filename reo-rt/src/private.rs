@@ -1,0 +1,26 @@
+//! What generated code calls. This is internal, and changes in any release.
+
+use reo_automata::{net, shape};
+
+/// The names that a definition's shape is written with.
+pub mod data {
+    pub use core::option::Option::{None, Some};
+
+    pub use reo_automata::Shared;
+    pub use reo_automata::net::{Buffer, Call, Kind, Row, RowGuard, Table};
+    pub use reo_automata::shape::*;
+}
+
+pub use crate::engine::{Program, State};
+pub use crate::machine::*;
+pub use crate::values::{Function, Ticket, Values};
+pub use crate::wiring::{Equipment, Leaf, Site, Type, Types, Whole, Wiring, arrow, built, port};
+
+/// What a definition's hidden function gives.
+pub type Wired = Result<shape::Ports, net::Stop>;
+
+/// Names the type of a connector's port with this number, for an alias in another crate.
+pub trait PortType<const N: usize> {
+    /// The type of its values.
+    type Item;
+}

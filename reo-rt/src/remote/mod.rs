@@ -1,0 +1,1 @@
+//! One connector across processes and machines.

@@ -1,0 +1,252 @@
+//! The values inside a connector, one slab for each type.
+//!
+//! A value stays in its slot from `send` to `recv`, and steps move only its [`Ticket`]. So the
+//! scheduler has no type parameters, and parts from any crate can share it.
+
+use std::any::{Any, TypeId, type_name};
+use std::mem;
+
+/// Names a value inside a connector.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket {
+    store: u32,
+    slot: u32,
+}
+
+impl Ticket {
+    /// A placeholder, until a call fills in its result.
+    pub const NONE: Self = Self { store: 0, slot: 0 };
+}
+
+/// Has the values locked, and can let go of them.
+pub(crate) trait Holder {
+    fn values(&mut self) -> &mut Values;
+    fn release(&mut self);
+}
+
+/// Takes a value out, lets go of the lock, and only then drops it.
+type DropUnlocked = fn(&mut dyn Holder, Ticket);
+
+enum Slot<T> {
+    Full(T),
+    /// Its value is away, and will come back.
+    Lent,
+    /// Holds the next free slot, or the number of slots.
+    Free(u32),
+}
+
+struct Slab<T> {
+    slots: Vec<Slot<T>>,
+    free: u32,
+}
+
+impl<T> Slab<T> {
+    #[inline]
+    fn insert(&mut self, value: T) -> u32 {
+        let at = self.free;
+        if let Some(slot) = self.slots.get_mut(at as usize) {
+            let Slot::Free(next) = *slot else { unreachable!("the free list holds a used slot") };
+            self.free = next;
+            *slot = Slot::Full(value);
+        } else {
+            self.free = at.checked_add(1).expect("a connector holds at most 2^32 values of a type");
+            self.slots.push(Slot::Full(value));
+        }
+        at
+    }
+
+    #[inline]
+    fn get(&self, at: u32) -> &T {
+        match &self.slots[at as usize] {
+            Slot::Full(value) => value,
+            _ => unreachable!("a ticket outlived its value"),
+        }
+    }
+
+    #[inline]
+    fn remove(&mut self, at: u32, is_loan: bool) -> T {
+        let vacant =
+            if is_loan { Slot::Lent } else { Slot::Free(mem::replace(&mut self.free, at)) };
+        match mem::replace(&mut self.slots[at as usize], vacant) {
+            Slot::Full(value) => value,
+            _ => unreachable!("a ticket outlived its value"),
+        }
+    }
+}
+
+/// What can be done with a slab without knowing its type.
+trait Store: Any + Send {
+    fn copy(&mut self, slot: u32, cloners: &[Box<dyn Any + Send>]) -> u32;
+    fn delete(&mut self, slot: u32);
+    fn is_full(&self, slot: u32) -> bool;
+    fn slots(&self) -> u32;
+}
+
+impl<T: Send + 'static> Store for Slab<T> {
+    fn copy(&mut self, slot: u32, cloners: &[Box<dyn Any + Send>]) -> u32 {
+        let Some(clone) = cloners.iter().find_map(|cloner| cloner.downcast_ref::<fn(&T) -> T>())
+        else {
+            panic!(
+                "with these arguments the connector must copy a `{}`; give its definition a `Clone` bound for that type",
+                type_name::<T>()
+            );
+        };
+        self.insert(clone(self.get(slot)))
+    }
+
+    fn delete(&mut self, slot: u32) {
+        self.remove(slot, false);
+    }
+
+    fn is_full(&self, slot: u32) -> bool {
+        matches!(self.slots[slot as usize], Slot::Full(_))
+    }
+
+    fn slots(&self) -> u32 {
+        self.slots.len() as u32
+    }
+}
+
+struct Entry {
+    id: TypeId,
+    store: Box<dyn Store>,
+    /// `None` if dropping the type runs no code.
+    drop_unlocked: Option<DropUnlocked>,
+}
+
+/// All values inside one connector.
+#[derive(Default)]
+pub struct Values {
+    stores: Vec<Entry>,
+    /// `Clone::clone` of each type that the wiring may copy.
+    cloners: Vec<Box<dyn Any + Send>>,
+    /// Values to drop once the lock is released.
+    pub(crate) trash: Vec<Ticket>,
+    /// While set, `take` keeps the slot for `restore`.
+    pub(crate) is_lending: bool,
+}
+
+impl Values {
+    /// Stores a value.
+    #[inline]
+    pub fn put<T: Send + 'static>(&mut self, value: T) -> Ticket {
+        let known = self.stores.iter().position(|entry| entry.id == TypeId::of::<T>());
+        let store = known.unwrap_or_else(|| self.add_store::<T>()) as u32;
+        Ticket { store, slot: self.slab::<T>(store).insert(value) }
+    }
+
+    /// Looks at a value.
+    #[inline]
+    pub fn get<T: 'static>(&self, ticket: Ticket) -> &T {
+        let store: &dyn Any = &*self.stores[ticket.store as usize].store;
+        store.downcast_ref::<Slab<T>>().expect("arrows join equal types").get(ticket.slot)
+    }
+
+    /// Takes a value out.
+    #[inline]
+    pub fn take<T: 'static>(&mut self, ticket: Ticket) -> T {
+        let is_loan = self.is_lending;
+        self.slab(ticket.store).remove(ticket.slot, is_loan)
+    }
+
+    /// Gives back a value that was taken while lending.
+    pub(crate) fn restore<T: 'static>(&mut self, ticket: Ticket, value: T) {
+        self.slab(ticket.store).slots[ticket.slot as usize] = Slot::Full(value);
+    }
+
+    pub(crate) fn allow_copies<T: Clone + 'static>(&mut self) {
+        if !self.cloners.iter().any(|cloner| cloner.is::<fn(&T) -> T>()) {
+            self.cloners.push(Box::new(T::clone as fn(&T) -> T));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn copy(&mut self, Ticket { store, slot }: Ticket) -> Ticket {
+        Ticket { store, slot: self.stores[store as usize].store.copy(slot, &self.cloners) }
+    }
+
+    /// Drops a value: now if that runs no code, else once the lock is released.
+    #[inline]
+    pub(crate) fn discard(&mut self, ticket: Ticket) {
+        match self.stores[ticket.store as usize].drop_unlocked {
+            Some(_) => self.trash.push(ticket),
+            None => self.delete(ticket),
+        }
+    }
+
+    /// Drops a value here and now.
+    #[inline]
+    pub(crate) fn delete(&mut self, ticket: Ticket) {
+        self.stores[ticket.store as usize].store.delete(ticket.slot);
+    }
+
+    /// Drops a value from the trash, after making `holder` release the lock.
+    pub(crate) fn drop_unlocked(holder: &mut dyn Holder, ticket: Ticket) {
+        let drop = holder.values().stores[ticket.store as usize].drop_unlocked;
+        drop.expect("only values that run code when dropped are put off")(holder, ticket);
+    }
+
+    pub(crate) fn contains(&self, ticket: Ticket) -> bool {
+        self.stores[ticket.store as usize].store.is_full(ticket.slot)
+    }
+
+    /// Discards every value but these.
+    pub(crate) fn discard_all_but(&mut self, mut kept: Vec<Ticket>) {
+        kept.extend(&self.trash);
+        kept.sort_unstable();
+        for store in 0..self.stores.len() as u32 {
+            for slot in 0..self.stores[store as usize].store.slots() {
+                let ticket = Ticket { store, slot };
+                if self.contains(ticket) && kept.binary_search(&ticket).is_err() {
+                    self.discard(ticket);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn slab<T: 'static>(&mut self, store: u32) -> &mut Slab<T> {
+        let store: &mut dyn Any = &mut *self.stores[store as usize].store;
+        store.downcast_mut().expect("arrows join equal types")
+    }
+
+    #[cold]
+    fn add_store<T: Send + 'static>(&mut self) -> usize {
+        let drop_unlocked: DropUnlocked = |holder, ticket| {
+            let _value: T = holder.values().take(ticket);
+            holder.release();
+        };
+        self.stores.push(Entry {
+            id: TypeId::of::<T>(),
+            store: Box::new(Slab::<T> { slots: Vec::new(), free: 0 }),
+            drop_unlocked: mem::needs_drop::<T>().then_some(drop_unlocked),
+        });
+        self.stores.len() - 1
+    }
+}
+
+/// The typed code of a part: a user's closure or automaton, or the packing done by `zip`.
+pub trait Function: Send {
+    /// Runs a guard's test on the inputs that it sees. `closed` has a bit for each input at which
+    /// nothing more can arrive.
+    fn choose(&mut self, _values: &Values, _test: u32, _closed: u64, _args: &[Ticket]) -> u32 {
+        unreachable!("the part has no guard")
+    }
+
+    /// Runs the code of a transition, and fills in `results`.
+    fn call(
+        &mut self,
+        _values: &mut Values,
+        _alternative: u32,
+        _args: &[Ticket],
+        _results: &mut [Ticket],
+    ) {
+        unreachable!("the part has no function")
+    }
+
+    /// Takes back a call that was made for a guard to look at, and tells whether it could.
+    fn undo(&mut self, values: &mut Values, _args: &[Ticket], results: &[Ticket]) -> bool {
+        results.iter().for_each(|&result| values.discard(result));
+        true
+    }
+}
