@@ -1,1 +1,28 @@
 //! The `reo!` macro.
+//!
+//! **This crate is internal.** Depend on `reo-rt`, which re-exports the macro and documents it.
+//!
+//! An expansion goes through these stages: `syntax` parses, `import` fetches definitions from
+//! elsewhere, `resolve` turns names into shapes and types, `flatten` builds and composes the net
+//! where the sizes are known, `check` looks for protocol bugs, and `emit` writes the Rust.
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod emit;
+mod errors;
+mod expand;
+mod flatten;
+mod import;
+mod machine;
+mod picture;
+mod primitives;
+mod resolve;
+mod syntax;
+mod tokens;
+
+/// Declares connectors: each becomes a struct of typed ports, with a scheduler behind them.
+#[proc_macro]
+pub fn reo(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand::expand(input.into()).into()
+}

@@ -1,0 +1,3 @@
+//! How connectors of run-time size scale.
+
+fn main() {}

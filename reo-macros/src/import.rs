@@ -1,0 +1,93 @@
+//! `use`: definitions from another `reo!`.
+//!
+//! A macro cannot look a name up, but it can call another macro. So each definition also declares a
+//! macro of its own name, which calls `reo!` back with the definition's source. That source is read
+//! for its wiring only. Its user code stays in the hidden function where it was written, so it can
+//! use what is private there.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote};
+use syn::Visibility;
+
+use crate::resolve::{DefId, Home, Library};
+use crate::syntax::{Options, Unit};
+use crate::tokens::name;
+
+/// Calls the macro of the next `use` that has not been answered, if there is one.
+pub fn request_next(unit: &Unit) -> Option<TokenStream> {
+    let path = &unit.uses.get(unit.imports.len())?.path;
+    let mut options = unit.definitions.iter().map(|definition| &definition.options);
+    let runtime = options
+        .find_map(|options| options.crate_path.clone())
+        .unwrap_or_else(|| Options::default().runtime());
+    let tokens = &unit.tokens;
+    Some(quote! { #path! { [#runtime::reo] #tokens } })
+}
+
+/// Declares the macro that answers a `use` of this definition.
+pub fn export(library: &Library, id: DefId, cfgs: &TokenStream) -> TokenStream {
+    let definition = &library[id].syntax;
+    let source = flatten_groups(source(library, id)).to_string();
+    // Exported macros share the crate's root, so the name must tell apart equal definitions in two
+    // modules, even if one `macro_rules!` wrote both.
+    let mut hasher = DefaultHasher::new();
+    (format!("{:?}", Span::call_site()), &source).hash(&mut hasher);
+    let unique = format_ident!("__reo_{}_{:016x}", name(&definition.name), hasher.finish());
+    let mut public = definition.name.clone();
+    public.set_span(Span::call_site());
+    let vis = &definition.vis;
+    let attr = matches!(vis, Visibility::Public(_)).then(|| {
+        // The lint fires on any exported macro in a function body, and we cannot tell where we are.
+        quote! { #[macro_export] #[allow(non_local_definitions)] }
+    });
+    quote! {
+        #cfgs #[doc(hidden)] #attr
+        macro_rules! #unique {
+            ([$($reo:tt)*] $($unit:tt)*) => { $($reo)*! { @ #source $($unit)* } };
+        }
+        #cfgs #[doc(hidden)]
+        #vis use #unique as #public;
+    }
+}
+
+/// A unit with this definition first, then all that it uses.
+fn source(library: &Library, id: DefId) -> TokenStream {
+    let (mut imports, mut uses, mut definitions) =
+        (Vec::new(), TokenStream::new(), TokenStream::new());
+    let mut needed = vec![id];
+    let mut next = 0;
+    while let Some(&id) = needed.get(next) {
+        next += 1;
+        if let Home::Imported(import) = &library[id].home {
+            let (tokens, name) = (&import.tokens, &import.name);
+            imports.push(quote!(@ { #tokens }));
+            uses.extend(quote!(use #name;));
+            continue;
+        }
+        definitions.extend(library[id].syntax.tokens.clone());
+        for used in library[id].uses() {
+            if !needed.contains(&used) {
+                needed.push(used);
+            }
+        }
+    }
+    imports.reverse();
+    quote!(#(#imports)* #uses #definitions)
+}
+
+/// Spells out what `macro_rules!` leaves in tokens and text would lose.
+fn flatten_groups(tokens: TokenStream) -> TokenStream {
+    let trees = tokens.into_iter().map(|tree| match tree {
+        TokenTree::Group(group) => {
+            let is_grouping =
+                group.delimiter() == Delimiter::None && group.stream().into_iter().nth(1).is_some();
+            let delimiter = if is_grouping { Delimiter::Parenthesis } else { group.delimiter() };
+            Group::new(delimiter, flatten_groups(group.stream())).into()
+        }
+        TokenTree::Ident(ident) if ident == "$crate" => Ident::new("crate", ident.span()).into(),
+        other => other,
+    });
+    trees.collect()
+}

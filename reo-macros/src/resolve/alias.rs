@@ -1,0 +1,123 @@
+//! `connector Name = Other(args);` has the ports of the other.
+
+use proc_macro2::{Group, Ident, Literal, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::parse_quote;
+
+use super::{DefId, Library, Split, Target};
+use crate::errors::Errors;
+use crate::syntax::{Body, Part, Port};
+use crate::tokens::name;
+
+/// Names that mean the same type in every crate that has not gone out of its way.
+const EVERYWHERE: &[&str] = &[
+    "bool", "char", "str", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16",
+    "u32", "u64", "u128", "usize", "Box", "Option", "String", "Vec", "static",
+];
+
+pub(super) fn inherit_ports(library: &mut Library, id: DefId, errors: &mut Errors) {
+    if let Some(ports) = ports(library, id, &mut vec![id], errors) {
+        library[id].ports = ports;
+    }
+}
+
+fn ports(
+    library: &Library,
+    id: DefId,
+    path: &mut Vec<DefId>,
+    errors: &mut Errors,
+) -> Option<Vec<Port>> {
+    let definition = &library[id].syntax;
+    let Body::Alias(part) = &definition.body else { return Some(definition.ports.clone()) };
+    let Target::Definition(target) = library.target(id, &part.name, errors)? else {
+        errors.at(
+            &part.name,
+            "an alias names a definition; to wrap a primitive, write a connector with ports",
+        );
+        return None;
+    };
+    if path.contains(&target) {
+        return None;
+    }
+    path.push(target);
+    let mut ports = ports(library, target, path, &mut Errors::default())?;
+    let split = Split::new(&library[target].syntax.generics, &ports);
+    let bindings = bindings(library, id, part, &split, errors)?;
+    let arguments =
+        split.order.iter().filter(|(_, is_on_struct)| *is_on_struct).map(|(ident, _)| ident);
+    let arguments = substitute(quote!(#(#arguments),*), &bindings);
+    for (index, port) in ports.iter_mut().enumerate() {
+        let ty = port.ty.to_token_stream();
+        if library[target].scope == library[id].scope || is_portable(ty.clone(), &bindings) {
+            port.ty = syn::parse2(substitute(ty, &bindings)).ok()?;
+        } else {
+            let (target, runtime, index) = (
+                library[target].path(),
+                definition.options.runtime(),
+                Literal::usize_unsuffixed(index),
+            );
+            port.ty =
+                parse_quote!(<#target<#arguments> as #runtime::__private::PortType<#index>>::Item);
+        }
+    }
+    Some(ports)
+}
+
+/// What each generic parameter of the target's struct stands for. Without `<…>`, it is the alias's
+/// own parameter of that name.
+fn bindings(
+    library: &Library,
+    id: DefId,
+    part: &Part,
+    target: &Split,
+    errors: &mut Errors,
+) -> Option<Vec<(Ident, TokenStream)>> {
+    let (arguments, own) = (Split::arguments(part), Split::new(&library[id].syntax.generics, &[]));
+    let on_struct = target.order.iter().enumerate().filter(|(_, (_, is_on_struct))| *is_on_struct);
+    on_struct
+        .map(|(at, (param, _))| {
+            let same_name = || {
+                own.order
+                    .iter()
+                    .find(|(ident, _)| ident == param)
+                    .map(|(ident, _)| ident.to_token_stream())
+            };
+            let value = arguments.get(at).map(ToTokens::to_token_stream).or_else(same_name);
+            if value.is_none() {
+                let target = name(&part.name);
+                errors.at(
+                    &part.name,
+                    format!(
+                        "the alias must say what `{param}` of `{target}` is: write `{target}<…>(…)`"
+                    ),
+                );
+            }
+            Some((param.clone(), value?))
+        })
+        .collect()
+}
+
+fn is_portable(tokens: TokenStream, bindings: &[(Ident, TokenStream)]) -> bool {
+    tokens.into_iter().all(|tree| match tree {
+        TokenTree::Group(group) => is_portable(group.stream(), bindings),
+        TokenTree::Ident(ident) => {
+            EVERYWHERE.contains(&&*name(&ident))
+                || bindings.iter().any(|(param, _)| *param == ident)
+        }
+        _ => true,
+    })
+}
+
+fn substitute(tokens: TokenStream, bindings: &[(Ident, TokenStream)]) -> TokenStream {
+    let trees = tokens.into_iter().map(|tree| match &tree {
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), substitute(group.stream(), bindings)).into_token_stream()
+        }
+        TokenTree::Ident(ident) => match bindings.iter().find(|(param, _)| param == ident) {
+            Some((_, value)) => value.clone(),
+            None => tree.into(),
+        },
+        _ => tree.into(),
+    });
+    trees.collect()
+}

@@ -1,0 +1,408 @@
+//! Turns a definition's statements into a shape, and reports names that are misused.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::Ident;
+use reo_automata::shape::{self, Block, Direction, Family, FamilyId, Shape, SiteId, Size};
+use syn::{Expr, Type};
+
+use super::sizes::{self, Reader};
+use super::{DefId, Library, Site, Split, Tables, Target};
+use crate::errors::{Errors, nearest};
+use crate::primitives::{Argument, PRIMITIVES};
+use crate::syntax::{Body, Element, Nodes, Part, Statement};
+use crate::tokens::{mentions, name, peel};
+
+/// How a family came to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Declared {
+    Port,
+    Let,
+    /// By its first use, which had no index.
+    Node,
+    /// By its first use, which had one.
+    Array,
+}
+
+struct Usage {
+    declared: Declared,
+    is_entered: bool,
+    is_left: bool,
+}
+
+struct Resolver<'a> {
+    library: &'a Library,
+    id: DefId,
+    errors: &'a mut Errors,
+    tables: Tables,
+    families: Vec<Family>,
+    usages: Vec<Usage>,
+    sites: Vec<shape::Site>,
+    /// The names of each enclosing block. The first also has the ports and the undeclared names.
+    scopes: Vec<BTreeMap<String, FamilyId>>,
+    loops: Vec<Ident>,
+}
+
+pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Option<Shape>, Tables) {
+    let definition = &library[id].syntax;
+    let earlier_errors = errors.count();
+    let mut resolver = Resolver {
+        library,
+        id,
+        errors,
+        tables: Tables::default(),
+        families: Vec::new(),
+        usages: Vec::new(),
+        sites: Vec::new(),
+        scopes: vec![BTreeMap::new()],
+        loops: Vec::new(),
+    };
+    resolver.tables.mark(&definition.name);
+    for (at, param) in definition.params.iter().enumerate() {
+        if definition.params[..at].iter().any(|other| name(&other.name) == name(&param.name)) {
+            resolver.errors.at(
+                &param.name,
+                format!("there is already a parameter named `{}`", name(&param.name)),
+            );
+        }
+    }
+    for port in &definition.ports {
+        let family =
+            resolver.declare(&port.name, port.len.as_ref(), Some(&port.ty), Declared::Port);
+        resolver
+            .tables
+            .port_lens
+            .push(resolver.families[family.0 as usize].len.clone().map(|len| len.expr));
+        let usage = &mut resolver.usages[family.0 as usize];
+        (usage.is_entered, usage.is_left) =
+            (port.direction == Direction::Input, port.direction == Direction::Output);
+    }
+    let body = match &definition.body {
+        Body::Circuit(statements) => {
+            let block = resolver.statements(statements);
+            if definition.is_whole && resolver.errors.count() == earlier_errors {
+                resolver.refuse_dangling();
+            }
+            Some(shape::Body::Circuit(block))
+        }
+        Body::Alias(part) => {
+            let is_found = library.lookup(id, &part.name).is_some();
+            is_found.then(|| resolver.site(part)).flatten().map(|_| shape::Body::Alias)
+        }
+        Body::Machine(_) => {
+            library[id].machine.as_ref().map(|machine| shape::Body::Table(machine.table.clone()))
+        }
+    };
+    let shape = body.map(|body| Shape {
+        name: name(&definition.name).into(),
+        families: resolver.families.into(),
+        ports: definition.ports.iter().map(|port| port.direction).collect(),
+        sites: resolver.sites.into(),
+        body,
+    });
+    (shape, resolver.tables)
+}
+
+impl Resolver<'_> {
+    fn reader(&mut self, is_emitted: bool) -> Reader<'_> {
+        Reader {
+            params: &self.library[self.id].syntax.params,
+            loops: &self.loops,
+            tables: &mut self.tables,
+            is_emitted,
+        }
+    }
+
+    fn declare(
+        &mut self,
+        ident: &Ident,
+        len: Option<&Expr>,
+        ty: Option<&Type>,
+        declared: Declared,
+    ) -> FamilyId {
+        let id = FamilyId(self.families.len() as u32);
+        let len = len.map(|len| self.reader(true).size(len));
+        self.families.push(Family { name: name(ident).into(), mark: self.tables.mark(ident), len });
+        self.tables.family_types.push(ty.cloned());
+        self.usages.push(Usage { declared, is_entered: false, is_left: false });
+        let scope = if declared == Declared::Let { self.scopes.len() - 1 } else { 0 };
+        let first = *self.scopes[scope].entry(name(ident)).or_insert(id);
+        if first != id {
+            let what = if self.usages[first.0 as usize].declared == Declared::Port {
+                "port"
+            } else {
+                "node"
+            };
+            self.errors.at(ident, format!("there is already a {what} named `{}`", name(ident)));
+        }
+        id
+    }
+
+    fn block(&mut self, statements: &[Statement]) -> Block {
+        self.scopes.push(BTreeMap::new());
+        let block = self.statements(statements);
+        self.scopes.pop();
+        block
+    }
+
+    fn statements(&mut self, statements: &[Statement]) -> Block {
+        // A `let` holds for its whole block, so the order of statements never matters.
+        let declares = statements.iter().filter_map(|statement| match statement {
+            Statement::Let(node) => {
+                Some(self.declare(&node.name, node.len.as_ref(), node.ty.as_ref(), Declared::Let))
+            }
+            _ => None,
+        });
+        let declares = declares.collect();
+        Block {
+            declares,
+            statements: statements
+                .iter()
+                .filter_map(|statement| self.statement(statement))
+                .collect(),
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Option<shape::Statement> {
+        Some(match statement {
+            Statement::Let(_) => return None,
+            Statement::Chain(elements) => {
+                let resolved = elements.iter().enumerate().map(|(at, (arrow, element))| {
+                    let element = match element {
+                        Element::Part(part) => shape::Element::Part(self.site(part)?),
+                        Element::Nodes(items) => shape::Element::Nodes(self.tuple(
+                            items,
+                            at > 0,
+                            at + 1 < elements.len(),
+                        )?),
+                    };
+                    Some((self.tables.mark(arrow), element))
+                });
+                shape::Statement::Chain(
+                    resolved.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?,
+                )
+            }
+            Statement::For(variable, rounds, body) => {
+                let rounds = self.reader(true).rounds(rounds);
+                self.loops.push(variable.clone());
+                let body = self.block(body);
+                self.loops.pop();
+                shape::Statement::For(rounds, body)
+            }
+            Statement::If(condition, then, otherwise) => shape::Statement::If(
+                self.reader(true).condition(condition),
+                self.block(then),
+                self.block(otherwise),
+            ),
+        })
+    }
+
+    fn tuple(
+        &mut self,
+        items: &[Nodes],
+        is_entered: bool,
+        is_left: bool,
+    ) -> Option<reo_automata::List<shape::Nodes>> {
+        let resolved = items.iter().map(|item| match item {
+            Nodes::Tuple(items) => self.tuple(items, is_entered, is_left).map(shape::Nodes::Tuple),
+            Nodes::Named(ident, index) => {
+                let known =
+                    self.scopes.iter().rev().find_map(|scope| scope.get(&name(ident)).copied());
+                let declared = if index.is_some() { Declared::Array } else { Declared::Node };
+                let family = known.unwrap_or_else(|| self.declare(ident, None, None, declared));
+                let usage = &mut self.usages[family.0 as usize];
+                usage.is_entered |= is_entered;
+                usage.is_left |= is_left;
+                self.nodes(family, ident, index.as_deref())
+            }
+        });
+        resolved.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    fn nodes(
+        &mut self,
+        family: FamilyId,
+        ident: &Ident,
+        index: Option<&Expr>,
+    ) -> Option<shape::Nodes> {
+        let len: Option<Size> = self.families[family.0 as usize].len.clone();
+        let is_loose_array = self.usages[family.0 as usize].declared == Declared::Array;
+        let own = name(ident);
+        let problem = match index.map(peel) {
+            None if !is_loose_array => return Some(shape::Nodes::Whole(family)),
+            None => format!(
+                "`{own}` has an index elsewhere; to use the whole array, declare its length with `let {own}[n];`"
+            ),
+            Some(_) if len.is_none() && !is_loose_array => {
+                format!("`{own}` is one node, not an array, so it takes no index")
+            }
+            Some(Expr::Range(range)) => match self.reader(true).range(range, len.as_ref()) {
+                Some((from, to)) => return Some(shape::Nodes::Slice(family, from, to)),
+                None => format!(
+                    "the range has no end, and `{own}` has no length; declare it with `let {own}[n];`"
+                ),
+            },
+            Some(index) => return Some(shape::Nodes::Index(family, self.reader(true).size(index))),
+        };
+        self.errors.at(ident, problem);
+        None
+    }
+
+    fn site(&mut self, part: &Part) -> Option<SiteId> {
+        let target = self.library.target(self.id, &part.name, self.errors)?;
+        let own = name(&part.name);
+        // For each parameter: whether it is a size.
+        let (signature, sizes, generics): (String, Vec<bool>, usize) = match target {
+            Target::Primitive(primitive) => (
+                primitive.signature(),
+                primitive.arguments.iter().map(|&a| a == Argument::Capacity).collect(),
+                0,
+            ),
+            Target::Definition(id) => {
+                let used = &self.library[id];
+                let params = &used.syntax.params;
+                let names: Vec<String> = params.iter().map(|param| name(&param.name)).collect();
+                let is_size = |param: &crate::syntax::Param| {
+                    sizes::is_one_of(&param.ty, sizes::UNSIGNED)
+                        || used.ports.iter().any(|port| mentions(&port.len, &param.name))
+                };
+                (
+                    format!("{own}({})", names.join(", ")),
+                    params.iter().map(is_size).collect(),
+                    used.generics.order.len(),
+                )
+            }
+        };
+        if part.args.len() != sizes.len() {
+            let given = count(part.args.len(), "argument");
+            self.errors.at(
+                &part.name,
+                format!(
+                    "`{signature}` takes {}, but is given {given}",
+                    count(sizes.len(), "argument")
+                ),
+            );
+            return None;
+        }
+        if let Some(given) = &part.generics
+            && Split::arguments(part).len() > generics
+        {
+            self.errors.at(given, format!("`{own}` takes {}", count(generics, "generic argument")));
+            return None;
+        }
+        let checked = part
+            .args
+            .iter()
+            .zip(sizes)
+            .filter(|(arg, is_size)| *is_size && sizes::is_plain_arithmetic(arg));
+        let sizes = checked.map(|(arg, _)| self.reader(true).size(arg)).collect();
+        let values = part.args.iter().map(|arg| self.reader(false).argument(arg)).collect();
+        let primitive = match target {
+            Target::Primitive(primitive) => Some(primitive.shape),
+            Target::Definition(_) => None,
+        };
+        self.sites.push(shape::Site {
+            name: own.into(),
+            mark: self.tables.mark(&part.name),
+            primitive,
+            sizes,
+        });
+        self.tables.sites.push(Site {
+            part: part.clone(),
+            target,
+            loops: self.loops.clone(),
+            values,
+        });
+        Some(SiteId(self.sites.len() as u32 - 1))
+    }
+
+    /// Reports the names that lack an arrow in or out, whatever the sizes.
+    fn refuse_dangling(&mut self) {
+        let definition = &self.library[self.id].syntax;
+        if definition.ports.is_empty() {
+            return self
+                .errors
+                .at(&definition.name, "a connector needs a port, such as `input a: T;`");
+        }
+        let all = || self.families.iter().zip(&self.usages);
+        let (undeclared, declared): (Vec<_>, Vec<_>) = all()
+            .filter(|(_, usage)| !usage.is_entered || !usage.is_left)
+            .partition(|(_, usage)| matches!(usage.declared, Declared::Node | Declared::Array));
+        // A misspelt name also leaves the right one dangling, but it is one mistake.
+        let mut explained = Vec::new();
+        for (family, usage) in undeclared.into_iter().rev().chain(declared) {
+            let own = &*family.name;
+            if explained.contains(&own) {
+                continue;
+            }
+            let mut message = match (usage.is_entered, usage.is_left, usage.declared) {
+                (false, false, _) => format!("`{own}` is declared, but no arrow uses it"),
+                (true, _, Declared::Port) => format!("no arrow leaves the input `{own}`"),
+                (_, _, Declared::Port) => format!("no arrow enters the output `{own}`"),
+                (true, ..) => format!("no arrow leaves `{own}`"),
+                _ => format!("no arrow enters `{own}`"),
+            };
+            if matches!(usage.declared, Declared::Node | Declared::Array) {
+                let is_part = PRIMITIVES.iter().any(|p| p.name == own)
+                    || self.library.visible(self.id).any(|other| other == own);
+                if let Some(near) = nearest(own, all().map(|(other, _)| &*other.name)) {
+                    explained.push(near);
+                    message += &format!("; did you mean `{near}`?");
+                } else if is_part {
+                    message += &format!("; a part has parentheses: `{own}()`");
+                }
+            }
+            self.errors.at(self.tables.tokens(family.mark), message);
+        }
+    }
+}
+
+/// "no arguments", "1 argument", "2 arguments".
+pub(super) fn count(number: usize, noun: &str) -> String {
+    match number {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// Reports a definition that uses itself whatever its arguments are.
+pub(super) fn refuse_endless_recursion(library: &mut Library, id: DefId, errors: &mut Errors) {
+    let certain = |id: DefId| -> Vec<&Site> {
+        let tables = &library[id].tables;
+        match library[id]
+            .shape
+            .as_ref()
+            .filter(|_| library[id].syntax.is_whole)
+            .map(|shape| &shape.body)
+        {
+            Some(shape::Body::Alias) => tables.sites.iter().collect(),
+            Some(shape::Body::Circuit(block)) => {
+                let chains = block.statements.iter().filter_map(|statement| match statement {
+                    shape::Statement::Chain(elements) => Some(elements.iter()),
+                    _ => None,
+                });
+                let parts = chains.flatten().filter_map(|(_, element)| match element {
+                    shape::Element::Part(site) => Some(tables.site(*site)),
+                    shape::Element::Nodes(_) => None,
+                });
+                parts.collect()
+            }
+            _ => Vec::new(),
+        }
+    };
+    let (mut seen, mut work) = (vec![id], certain(id));
+    while let Some(site) = work.pop() {
+        let Target::Definition(used) = site.target else { continue };
+        if used == id {
+            let message = format!(
+                "`{}` always uses itself, so the recursion never ends; give it a base case with `if`",
+                name(&site.part.name)
+            );
+            return errors.at(&site.part.name, message);
+        } else if !seen.contains(&used) {
+            seen.push(used);
+            work.extend(certain(used));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Small questions about users' tokens, and names for the macro's own.
+
+use proc_macro2::{Ident, Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{Expr, Stmt};
+
+/// An identifier as a name: `r#in` and `in` are the same.
+pub fn name(ident: &Ident) -> String {
+    ident.unraw().to_string()
+}
+
+/// A local name of the macro's own, which users' code cannot see.
+pub fn private(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// The same tokens, all at `span`.
+pub fn respan(tokens: impl ToTokens, span: Span) -> TokenStream {
+    let trees = tokens.into_token_stream().into_iter().map(|mut tree| {
+        if let TokenTree::Group(group) = &mut tree {
+            *group = proc_macro2::Group::new(group.delimiter(), respan(group.stream(), span));
+        }
+        tree.set_span(span);
+        tree
+    });
+    trees.collect()
+}
+
+/// An expression without the parentheses, braces and invisible groups around it.
+pub fn peel(mut expr: &Expr) -> &Expr {
+    loop {
+        expr = match expr {
+            Expr::Paren(paren) => &paren.expr,
+            Expr::Group(group) => &group.expr,
+            Expr::Block(block) => match &block.block.stmts[..] {
+                [Stmt::Expr(inner, None)] if block.label.is_none() => inner,
+                _ => return expr,
+            },
+            _ => return expr,
+        };
+    }
+}
+
+/// The identifier that is the whole expression, if it is one.
+pub fn as_ident(expr: &Expr) -> Option<&Ident> {
+    match peel(expr) {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+/// How code uses a variable, as far as its tokens show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    None,
+    /// Only as `&x`, `x[i]` or `x.len()`.
+    Borrowed,
+    /// Perhaps by value.
+    Moved,
+}
+
+/// Whether the tokens mention a variable or a generic parameter.
+pub fn mentions(tokens: impl ToTokens, ident: &Ident) -> bool {
+    usage(tokens, ident) != Usage::None
+}
+
+/// Looks at tokens and not at syntax, because macros such as `format!` use variables too.
+pub fn usage(tokens: impl ToTokens, ident: &Ident) -> Usage {
+    scan(tokens.into_token_stream(), &name(ident), false)
+}
+
+fn scan(tokens: TokenStream, wanted: &str, mut in_closure: bool) -> Usage {
+    let trees: Vec<TokenTree> = tokens.into_iter().collect();
+    let punct = |at: usize, char| match trees.get(at) {
+        Some(TokenTree::Punct(punct)) if punct.as_char() == char => Some(punct.spacing()),
+        _ => None,
+    };
+    let mut usage = Usage::None;
+    for (at, tree) in trees.iter().enumerate() {
+        in_closure |= punct(at, '|').is_some();
+        let (before, earlier) = (at.wrapping_sub(1), at.wrapping_sub(2));
+        let is_field = punct(before, '.').is_some() && punct(earlier, '.').is_none();
+        let is_in_path =
+            punct(before, ':').is_some() && punct(earlier, ':') == Some(Spacing::Joint);
+        usage = usage.max(match tree {
+            TokenTree::Group(group) => scan(group.stream(), wanted, in_closure),
+            TokenTree::Ident(ident) if !is_field && !is_in_path && name(ident) == wanted => {
+                let is_borrowed = punct(before, '&').is_some()
+                    || matches!(trees.get(at + 1), Some(TokenTree::Group(g)) if g.delimiter() == proc_macro2::Delimiter::Bracket)
+                    || matches!(trees.get(at + 2), Some(TokenTree::Ident(method)) if punct(at + 1, '.').is_some() && method == "len");
+                if is_borrowed && !in_closure { Usage::Borrowed } else { Usage::Moved }
+            }
+            TokenTree::Literal(literal) => {
+                let text = literal.to_string();
+                let is_captured = [format!("{{{wanted}}}"), format!("{{{wanted}:"), format!("{wanted}$")].iter().any(|form| text.contains(form));
+                if is_captured { Usage::Moved } else { Usage::None }
+            }
+            _ => Usage::None,
+        });
+    }
+    usage
+}
+
+/// Whether an expression holds a closure.
+pub fn has_closure(expr: &Expr) -> bool {
+    struct Finder(bool);
+    impl syn::visit::Visit<'_> for Finder {
+        fn visit_expr_closure(&mut self, _: &syn::ExprClosure) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    syn::visit::visit_expr(&mut finder, expr);
+    finder.0
+}
+
+/// Whether a type holds an `impl Trait`.
+pub fn has_impl_trait(ty: &syn::Type) -> bool {
+    mentions(ty, &Ident::new("impl", Span::call_site()))
+}
