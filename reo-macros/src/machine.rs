@@ -29,3 +29,8 @@ pub fn lower(
     errors.at(&library[id].syntax.name, "`automaton` and `dataflow` are not supported");
     None
 }
+
+/// Further items to emit beside a definition's struct.
+pub fn items(emitter: &crate::emit::Emitter) -> TokenStream {
+    emitter.definition.machine.as_ref().map(|machine| machine.items.clone()).unwrap_or_default()
+}
