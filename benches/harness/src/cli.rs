@@ -152,11 +152,7 @@ fn measure_here(row: &Row, options: &Options) -> Result<()> {
     });
     os::confine(&os::allowed_cores()[..row.host.cores()]);
     crossfire::detect_backoff_cfg();
-    let effort = if options.quick {
-        Effort::QUICK
-    } else {
-        Effort::FULL
-    };
+    let effort = if options.quick { Effort::QUICK } else { Effort::FULL };
     println!("{}", serde_json::to_string(&measure(row, effort))?);
     Ok(())
 }

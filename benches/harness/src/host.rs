@@ -33,10 +33,7 @@ pub(crate) enum Extent {
 
 impl Job {
     pub(crate) fn new(extent: Extent) -> Self {
-        Self {
-            parties: Vec::new(),
-            extent,
-        }
+        Self { parties: Vec::new(), extent }
     }
 
     pub(crate) fn parties(&self) -> usize {
@@ -111,37 +108,17 @@ fn on_threads(parties: Vec<Party>) -> Elapsed {
         let (span, cpu) = (start..Instant::now(), os::thread_cpu() - cpu);
         // Ending a thread is dear, and would take time from the parties that are still running.
         finished.wait();
-        (
-            span,
-            cpu,
-            ports
-                .expect("a party failed")
-                .expect("ports for threads block"),
-        )
+        (span, cpu, ports.expect("a party failed").expect("ports for threads block"))
     };
     let runs: Vec<_> = thread::scope(|scope| {
         let threads: Vec<_> = (parties.into_iter().enumerate())
             .map(|(index, party)| scope.spawn(move || run(index, party)))
             .collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().expect("a party failed"))
-            .collect()
+        threads.into_iter().map(|thread| thread.join().expect("a party failed")).collect()
     });
-    let start = runs
-        .iter()
-        .map(|(span, ..)| span.start)
-        .min()
-        .expect("a job has parties");
-    let end = runs
-        .iter()
-        .map(|(span, ..)| span.end)
-        .max()
-        .expect("a job has parties");
-    Elapsed {
-        wall: end - start,
-        cpu: runs.iter().map(|(_, cpu, _)| cpu).sum(),
-    }
+    let start = runs.iter().map(|(span, ..)| span.start).min().expect("a job has parties");
+    let end = runs.iter().map(|(span, ..)| span.end).max().expect("a job has parties");
+    Elapsed { wall: end - start, cpu: runs.iter().map(|(_, cpu, _)| cpu).sum() }
 }
 
 fn on_tasks(parties: Vec<Party>, workers: usize) -> Elapsed {
@@ -150,18 +127,10 @@ fn on_tasks(parties: Vec<Party>, workers: usize) -> Elapsed {
         .build()
         .expect("a runtime");
     let (cpu, start) = (os::process_cpu(), Instant::now());
-    let tasks: Vec<_> = parties
-        .into_iter()
-        .map(|party| runtime.spawn(party))
-        .collect();
-    let _ports = runtime
-        .block_on(futures::future::try_join_all(tasks))
-        .expect("a party failed");
+    let tasks: Vec<_> = parties.into_iter().map(|party| runtime.spawn(party)).collect();
+    let _ports = runtime.block_on(futures::future::try_join_all(tasks)).expect("a party failed");
     let wall = start.elapsed();
     // Stopping the workers brings the process's clock up to date.
     drop(runtime);
-    Elapsed {
-        wall,
-        cpu: os::process_cpu() - cpu,
-    }
+    Elapsed { wall, cpu: os::process_cpu() - cpu }
 }

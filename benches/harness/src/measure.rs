@@ -22,16 +22,10 @@ pub struct Effort {
 }
 
 impl Effort {
-    pub const FULL: Self = Self {
-        sample: Duration::from_millis(10),
-        row: Duration::from_millis(1100),
-        passes: 5,
-    };
-    pub const QUICK: Self = Self {
-        sample: Duration::from_millis(3),
-        row: Duration::from_millis(180),
-        passes: 1,
-    };
+    pub const FULL: Self =
+        Self { sample: Duration::from_millis(10), row: Duration::from_millis(1100), passes: 5 };
+    pub const QUICK: Self =
+        Self { sample: Duration::from_millis(3), row: Duration::from_millis(180), passes: 1 };
 }
 
 /// One contender's result. Times are nanoseconds per operation.
@@ -55,9 +49,9 @@ struct Series<'a> {
 
 impl Series<'_> {
     /// Adds a sample. Contenders differ a hundredfold, so each finds its own number of rounds, and
-    /// the runs that are too short on the way there are its warm-up.
+    /// the first run and those that are too short on the way there are its warm-up.
     fn sample(&mut self, length: Duration) {
-        loop {
+        for run in 0.. {
             let job = (self.contender.job)(self.load);
             let extent = job.extent;
             // Many threads take a while to get going, which must stay a small part of the sample.
@@ -69,7 +63,7 @@ impl Series<'_> {
                     let is_capped = rounds < self.load.rounds;
                     let scale = length.div_duration_f64(elapsed.wall).min(8.0);
                     self.load.rounds = Load::FIRST.max((rounds as f64 * scale) as u64);
-                    if self.wall.is_empty() && scale > 2.0 && !is_capped {
+                    if self.wall.is_empty() && (run == 0 || scale > 2.0) && !is_capped {
                         continue;
                     }
                     (rounds * operations, Duration::ZERO)
@@ -107,18 +101,9 @@ impl Series<'_> {
 }
 
 pub fn measure(row: &Row, effort: Effort) -> Vec<Score> {
-    let load = Load {
-        rounds: Load::FIRST,
-        compute: Compute::micros(row.compute_us),
-    };
+    let load = Load { rounds: Load::FIRST, compute: Compute::micros(row.compute_us) };
     let mut all: Vec<_> = (row.contenders.iter())
-        .map(|contender| Series {
-            row,
-            contender,
-            load,
-            wall: Vec::new(),
-            cpu: Vec::new(),
-        })
+        .map(|contender| Series { row, contender, load, wall: Vec::new(), cpu: Vec::new() })
         .collect();
     let start = Instant::now();
     let mut pass = 0;

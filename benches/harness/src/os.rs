@@ -15,9 +15,7 @@ mod imp {
         unsafe {
             let mut set = std::mem::zeroed();
             check(libc::sched_getaffinity(0, SET_SIZE, &mut set));
-            (0..SET_SIZE * 8)
-                .filter(|&core| libc::CPU_ISSET(core, &set))
-                .collect()
+            (0..SET_SIZE * 8).filter(|&core| libc::CPU_ISSET(core, &set)).collect()
         }
     }
 

@@ -63,11 +63,7 @@ pub struct Contender {
 impl Contender {
     /// `job` is called afresh for each sample.
     pub fn new(name: &str, role: Role, job: impl Fn(Load) -> Job + 'static) -> Self {
-        Self {
-            name: name.to_owned(),
-            role,
-            job: Box::new(job),
-        }
+        Self { name: name.to_owned(), role, job: Box::new(job) }
     }
 }
 

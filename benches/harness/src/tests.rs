@@ -13,10 +13,7 @@ use crate::workloads::{self, Compute, Load, Order};
 use crate::{Host, Job, Protocol, Role, Row, Target};
 
 fn load() -> Load {
-    Load {
-        rounds: 2 * Load::FIRST,
-        compute: Compute::micros(0),
-    }
+    Load { rounds: 2 * Load::FIRST, compute: Compute::micros(0) }
 }
 
 fn passes(host: Host, job: Job) -> bool {
@@ -33,19 +30,13 @@ fn every_baseline_passes_its_check() {
     use Protocol::*;
     let channels = [Rendezvous, Queue(1), Echo(1)].map(|protocol| (protocol, 1));
     let protocols = [Queue(4), Barrier, Alternator, OrderedMerge, Broadcast, Lock];
-    let cases = protocols
-        .into_iter()
-        .flat_map(|protocol| [(protocol, 2), (protocol, 3)]);
+    let cases = protocols.into_iter().flat_map(|protocol| [(protocol, 2), (protocol, 3)]);
     for (protocol, n) in cases.chain(channels) {
         for host in [Host::Threads, Host::Tokio] {
             let peers = peers(protocol, n, host);
             assert!(peers.iter().any(|peer| peer.role == Role::Standard));
             for peer in peers {
-                assert!(
-                    passes(host, (peer.job)(load())),
-                    "{} as {protocol:?}",
-                    peer.name
-                );
+                assert!(passes(host, (peer.job)(load())), "{} as {protocol:?}", peer.name);
             }
         }
     }
@@ -103,18 +94,12 @@ fn every_check_catches_a_broken_protocol() {
         assert!(!passes(Host::Threads, job), "job {index}");
     }
     // More tasks than workers, and none suspends, so they cannot keep in step by luck.
-    assert!(!passes(
-        Host::Tokio,
-        workloads::barrier(load(), vec![Broken; 8])
-    ));
+    assert!(!passes(Host::Tokio, workloads::barrier(load(), vec![Broken; 8])));
 }
 
 #[test]
 fn quantiles_interpolate() {
-    assert_eq!(
-        [0.0, 0.5, 1.0].map(|rank| quantile(&[8.0, 1.0, 2.0, 4.0], rank)),
-        [1.0, 3.0, 8.0]
-    );
+    assert_eq!([0.0, 0.5, 1.0].map(|rank| quantile(&[8.0, 1.0, 2.0, 4.0], rank)), [1.0, 3.0, 8.0]);
 }
 
 #[test]
@@ -122,14 +107,7 @@ fn a_target_is_judged_against_the_peer_that_it_names() {
     let report = |target| {
         let score = |name: &str, role, wall: f64| {
             let name = name.to_owned();
-            Score {
-                name,
-                role,
-                samples: 1,
-                wall,
-                wall_quartiles: (wall, wall),
-                cpu: 2.0 * wall,
-            }
+            Score { name, role, samples: 1, wall, wall_quartiles: (wall, wall), cpu: 2.0 * wall }
         };
         let scores = vec![
             score("reo", Role::Subject, 200.0),
@@ -138,14 +116,7 @@ fn a_target_is_judged_against_the_peer_that_it_names() {
             score("floor", Role::Floor, 50.0),
         ];
         let (name, host) = ("a <& b".to_owned(), Host::Threads);
-        let row = Row {
-            group: "g",
-            name,
-            host,
-            compute_us: 0,
-            target,
-            contenders: Vec::new(),
-        };
+        let row = Row { group: "g", name, host, compute_us: 0, target, contenders: Vec::new() };
         let outcome = Outcome { row: &row, scores };
         (table::line(&outcome), chart::svg(&[outcome]))
     };

@@ -46,11 +46,7 @@ impl Seat {
             many_moved: Signal::new(waiting),
             one_moved: Signal::new(waiting),
         };
-        Self {
-            board: Arc::new(board),
-            n: n as u64,
-            round: 0,
-        }
+        Self { board: Arc::new(board), n: n as u64, round: 0 }
     }
 
     /// Counts this party in. The last of the round wakes whoever waits for them all.
@@ -64,10 +60,7 @@ impl Seat {
 
     async fn all_arrived(&self) {
         let (board, count) = (&*self.board, self.round * self.n);
-        board
-            .many_moved
-            .until(|| board.many.load(Acquire) >= count)
-            .await;
+        board.many_moved.until(|| board.many.load(Acquire) >= count).await;
     }
 
     fn announce(&self) {
@@ -77,10 +70,7 @@ impl Seat {
 
     async fn announced(&self) {
         let (board, round) = (&*self.board, self.round);
-        board
-            .one_moved
-            .until(|| board.one.load(Acquire) >= round)
-            .await;
+        board.one_moved.until(|| board.one.load(Acquire) >= round).await;
     }
 }
 
@@ -137,14 +127,7 @@ impl Take for Collect {
 pub fn alternator(waiting: Waiting, n: usize) -> (Vec<impl Put>, impl Take) {
     let seat = Seat::new(waiting, n);
     let tails = (0..n).map(|me| Offer(seat.clone(), me)).collect();
-    (
-        tails,
-        Collect {
-            seat,
-            held: [0; MAX_PARTIES],
-            next: n,
-        },
-    )
+    (tails, Collect { seat, held: [0; MAX_PARTIES], next: n })
 }
 
 struct Publish(Seat);
@@ -175,10 +158,7 @@ impl Take for Subscribe {
 /// One shared place, and a count of its readers.
 pub fn broadcast(waiting: Waiting, n: usize) -> (impl Put, Vec<impl Take>) {
     let seat = Seat::new(waiting, n);
-    (
-        Publish(seat.clone()),
-        (0..n).map(|_| Subscribe(seat.clone())).collect(),
-    )
+    (Publish(seat.clone()), (0..n).map(|_| Subscribe(seat.clone())).collect())
 }
 
 /// One end of a ring for one producer and one consumer. A place holds its value plus one, or 0 if
@@ -193,11 +173,7 @@ pub struct Ring {
 impl Ring {
     fn advance(&mut self) -> (&Board, &AtomicU64) {
         let index = self.next;
-        self.next = if index + 1 == self.capacity {
-            0
-        } else {
-            index + 1
-        };
+        self.next = if index + 1 == self.capacity { 0 } else { index + 1 };
         (&self.board, &self.board.values[index])
     }
 }
@@ -227,11 +203,7 @@ impl Channel for Waiting {
     type Head = Ring;
 
     fn bounded(self, capacity: usize) -> (Ring, Ring) {
-        let ring = Ring {
-            board: Seat::new(self, 1).board,
-            capacity,
-            next: 0,
-        };
+        let ring = Ring { board: Seat::new(self, 1).board, capacity, next: 0 };
         (ring.clone(), ring)
     }
 }
@@ -256,13 +228,7 @@ impl Exclude for Arc<Tickets> {
 
 pub fn lock(waiting: Waiting, n: usize) -> Vec<impl Exclude> {
     let turns = std::array::from_fn(|_| Signal::new(waiting));
-    shared(
-        Tickets {
-            issued_and_served: CachePadded::default(),
-            turns,
-        },
-        n,
-    )
+    shared(Tickets { issued_and_served: CachePadded::default(), turns }, n)
 }
 
 /// Sums through shared memory, with one meeting. Sums alternate between two sets of places, so a
@@ -286,20 +252,12 @@ impl<M: Meet> Reduce for Summing<M> {
         let parts = &self.parts[self.set];
         parts[self.me].store(part.to_bits(), Relaxed);
         self.barrier.meet().await;
-        parts
-            .iter()
-            .map(|part| f64::from_bits(part.load(Relaxed)))
-            .sum()
+        parts.iter().map(|part| f64::from_bits(part.load(Relaxed))).sum()
     }
 }
 
 pub fn summing(barriers: Vec<impl Meet>) -> Vec<impl Reduce> {
     let parts = Arc::new([(); 2].map(|()| barriers.iter().map(|_| AtomicU64::new(0)).collect()));
-    let party = |(me, barrier)| Summing {
-        barrier,
-        parts: parts.clone(),
-        me,
-        set: 0,
-    };
+    let party = |(me, barrier)| Summing { barrier, parts: parts.clone(), me, set: 0 };
     barriers.into_iter().enumerate().map(party).collect()
 }

@@ -25,24 +25,14 @@ struct InTurn<T> {
 impl<T: Take> Take for InTurn<T> {
     async fn take(&mut self) -> u64 {
         let turn = self.next;
-        self.next = if turn + 1 == self.heads.len() {
-            0
-        } else {
-            turn + 1
-        };
+        self.next = if turn + 1 == self.heads.len() { 0 } else { turn + 1 };
         self.heads[turn].take().await
     }
 }
 
 pub fn ordered_merge<C: Channel>(kind: C, n: usize) -> (Vec<impl Put>, impl Take) {
     let (tails, heads) = several(kind, 1, n);
-    (
-        tails,
-        InTurn {
-            heads: padded(heads),
-            next: 0,
-        },
-    )
+    (tails, InTurn { heads: padded(heads), next: 0 })
 }
 
 /// Sends to every channel.
@@ -96,19 +86,9 @@ impl<C: Channel> Take for Collector<C> {
 pub fn alternator<C: Channel>(kind: C, n: usize) -> (Vec<impl Put>, impl Take) {
     let (tails, heads) = several(kind, 1, n);
     let (releases, released) = several(kind, 1, n);
-    let tails = tails
-        .into_iter()
-        .zip(released)
-        .map(|(tail, head)| Acknowledged::<C>(tail, head));
+    let tails = tails.into_iter().zip(released).map(|(tail, head)| Acknowledged::<C>(tail, head));
     let release = ToAll(padded(releases));
-    (
-        tails.collect(),
-        Collector::<C> {
-            heads: padded(heads),
-            release,
-            held: Vec::new(),
-        },
-    )
+    (tails.collect(), Collector::<C> { heads: padded(heads), release, held: Vec::new() })
 }
 
 /// One party's side of a barrier: whom it tells, whom it then waits for, and whom it then lets go.
@@ -155,8 +135,5 @@ pub fn barrier<C: Channel>(kind: C, n: usize) -> Vec<Relay<C>> {
 /// A rendezvous is a barrier for two.
 pub fn rendezvous_barrier<C: Channel>(kind: C) -> Vec<Relay<C>> {
     let (tails, heads) = several(kind, 0, 1);
-    vec![
-        Relay::new(tails, vec![], vec![]),
-        Relay::new(vec![], heads, vec![]),
-    ]
+    vec![Relay::new(tails, vec![], vec![]), Relay::new(vec![], heads, vec![])]
 }

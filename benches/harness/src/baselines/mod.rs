@@ -17,12 +17,7 @@ use crate::workloads::{Load, barrier, cg, echo, fan_in, fan_out, lock, round_tri
 
 /// The peers that run `protocol` for `n` parties on `host`.
 pub fn peers(protocol: Protocol, n: usize, host: Host) -> Vec<Contender> {
-    let mut field = Field {
-        protocol,
-        n,
-        host,
-        contenders: Vec::new(),
-    };
+    let mut field = Field { protocol, n, host, contenders: Vec::new() };
     if host == Host::Tokio {
         field.library("tokio mpsc", Standard, libraries::Tokio);
         field.library("kanal", Peer, libraries::KanalAsync);
@@ -35,26 +30,12 @@ pub fn peers(protocol: Protocol, n: usize, host: Host) -> Vec<Contender> {
         field.library("kanal", Peer, libraries::Kanal);
         field.library("flume", Peer, libraries::Flume);
         field.library("crossfire", Peer, libraries::Crossfire);
-        field.atomics(
-            "std Condvar",
-            Standard,
-            Waiting::Std {
-                spins: 0,
-                yields: 0,
-            },
-        );
+        field.atomics("std Condvar", Standard, Waiting::Std { spins: 0, yields: 0 });
         field.atomics("parking_lot Condvar", Peer, Waiting::ParkingLot);
         field.atomics("atomics, yield", Peer, Waiting::Yield { spins: 0 });
         field.atomics("atomics, short spin", Peer, Waiting::Yield { spins: 12 });
         field.atomics("atomics, long spin", Peer, Waiting::Yield { spins: 200 });
-        field.atomics(
-            "atomics, spin and park",
-            Peer,
-            Waiting::Std {
-                spins: 12,
-                yields: 64,
-            },
-        );
+        field.atomics("atomics, spin and park", Peer, Waiting::Std { spins: 12, yields: 64 });
     }
     field.ready_made();
     field.contenders
@@ -101,14 +82,10 @@ impl Field {
             }
             Protocol::Queue(capacity) => self.add(name, role, queue(capacity)),
             Protocol::Echo(capacity) => {
-                self.add(name, role, move |load| {
-                    echo(load, channels::several(kind, capacity, 1))
-                });
+                self.add(name, role, move |load| echo(load, channels::several(kind, capacity, 1)));
             }
             Protocol::Barrier => {
-                self.add(name, role, move |load| {
-                    barrier(load, channels::barrier(kind, n))
-                });
+                self.add(name, role, move |load| barrier(load, channels::barrier(kind, n)));
                 if n == 2 && L::HAS_RENDEZVOUS {
                     let job = move |load| barrier(load, channels::rendezvous_barrier(kind));
                     self.add(&format!("{name}, rendezvous"), role, job);
@@ -121,9 +98,7 @@ impl Field {
                 });
             }
             Protocol::Broadcast => {
-                self.add(name, role, move |load| {
-                    fan_out(load, channels::broadcast(kind, n))
-                });
+                self.add(name, role, move |load| fan_out(load, channels::broadcast(kind, n)));
             }
             Protocol::Wavefront => self.add(name, role, move |_| {
                 wavefront::job(|| channels::several(kind, wavefront::DEPTH, n - 1))
@@ -142,9 +117,7 @@ impl Field {
             }
             Protocol::Rendezvous | Protocol::Queue(_) | Protocol::Echo(_) => {}
             Protocol::Barrier => {
-                self.add(name, role, move |load| {
-                    barrier(load, atomics::barrier(waiting, n))
-                });
+                self.add(name, role, move |load| barrier(load, atomics::barrier(waiting, n)));
             }
             Protocol::Alternator => self.add(name, role, alternator),
             Protocol::OrderedMerge => {
@@ -153,13 +126,11 @@ impl Field {
                 });
             }
             Protocol::Broadcast => {
-                self.add(name, role, move |load| {
-                    fan_out(load, atomics::broadcast(waiting, n))
-                });
+                self.add(name, role, move |load| fan_out(load, atomics::broadcast(waiting, n)));
             }
-            Protocol::Lock => self.add(name, role, move |load| {
-                lock(load, atomics::lock(waiting, n))
-            }),
+            Protocol::Lock => {
+                self.add(name, role, move |load| lock(load, atomics::lock(waiting, n)))
+            }
             // A run is too long to try every way of waiting; the barrier rows show these are no better.
             Protocol::Cg(_)
                 if matches!(waiting, Waiting::ParkingLot | Waiting::Yield { spins: 1.. }) => {}

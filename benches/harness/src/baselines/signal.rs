@@ -44,12 +44,7 @@ impl Signal {
             Waiting::ParkingLot => (0, 0, Bed::ParkingLot(<_>::default(), <_>::default())),
             Waiting::Notify => (0, 0, Bed::Notify(<_>::default())),
         };
-        CachePadded::new(Self {
-            spins,
-            yields,
-            has_sleeper: AtomicBool::new(false),
-            bed,
-        })
+        CachePadded::new(Self { spins, yields, has_sleeper: AtomicBool::new(false), bed })
     }
 
     /// Returns once `ready` holds. Whoever makes it hold must then call [`Self::wake`].

@@ -18,10 +18,7 @@ fn x(ratio: f64) -> f64 {
 }
 
 fn text(x: f64, y: usize, attributes: &str, content: &str) -> String {
-    let content = content
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;");
+    let content = content.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     format!(r#"<text x="{x:.1}" y="{y}" {attributes}>{content}</text>"#)
 }
 
@@ -71,11 +68,7 @@ pub fn svg(outcomes: &[Outcome]) -> String {
     ];
     for doubling in -DOUBLINGS..=DOUBLINGS {
         let at = x(2f64.powi(doubling));
-        let label = format!(
-            "{}{}×",
-            if doubling < 0 { "1/" } else { "" },
-            1 << doubling.abs()
-        );
+        let label = format!("{}{}×", if doubling < 0 { "1/" } else { "" }, 1 << doubling.abs());
         frame.push(text(at, TOP - 4, r#"text-anchor="middle""#, &label));
         frame.push(rect(at - 0.5, TOP, 1.0, y - TOP, r#"opacity="0.25""#));
     }

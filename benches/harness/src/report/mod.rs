@@ -14,10 +14,7 @@ pub struct Outcome<'a> {
 
 impl Outcome<'_> {
     fn best(&self, roles: &[Role]) -> Option<&Score> {
-        let scores = self
-            .scores
-            .iter()
-            .filter(|score| roles.contains(&score.role));
+        let scores = self.scores.iter().filter(|score| roles.contains(&score.role));
         scores.min_by(|a, b| a.wall.total_cmp(&b.wall))
     }
 
@@ -26,8 +23,7 @@ impl Outcome<'_> {
     }
 
     fn fastest_peer(&self) -> &Score {
-        self.best(&[Role::Standard, Role::Peer])
-            .expect("a row has a peer")
+        self.best(&[Role::Standard, Role::Peer]).expect("a row has a peer")
     }
 
     /// How many times faster the subject is.
@@ -40,9 +36,7 @@ impl Outcome<'_> {
         match self.row.target {
             Target::Fastest(least) => (self.speedup(self.fastest_peer()), least),
             Target::Standard(least) => {
-                let peer = self
-                    .best(&[Role::Standard])
-                    .expect("the target names a standard peer");
+                let peer = self.best(&[Role::Standard]).expect("the target names a standard peer");
                 (self.speedup(peer), least)
             }
         }

@@ -21,14 +21,10 @@ pub fn line(outcome: &Outcome) -> String {
         if outcome.is_met() { "yes" } else { "**no**" }.to_owned(),
         format!("{:.2}×", outcome.speedup(peer)),
         peer.name.clone(),
-        standard.map_or(String::new(), |peer| {
-            format!("{:.2}×", outcome.speedup(peer))
-        }),
+        standard.map_or(String::new(), |peer| format!("{:.2}×", outcome.speedup(peer))),
         times(subject),
         times(peer),
-        floor.map_or(String::new(), |floor| {
-            format!("{:.1}", subject.wall / floor.wall)
-        }),
+        floor.map_or(String::new(), |floor| format!("{:.1}", subject.wall / floor.wall)),
     ];
     format!("| {} |", cells.join(" | "))
 }
@@ -38,12 +34,7 @@ pub fn details(outcome: &Outcome) -> String {
     let mut scores: Vec<_> = outcome.scores.iter().collect();
     scores.sort_by(|a, b| a.wall.total_cmp(&b.wall));
     let line = |score: &Score| {
-        let Score {
-            name,
-            samples,
-            wall_quartiles: (low, high),
-            ..
-        } = score;
+        let Score { name, samples, wall_quartiles: (low, high), .. } = score;
         let (times, low, high) = (times(score), time(*low), time(*high));
         format!("    {name:32} {times:>20}   quartiles {low} to {high} of {samples}\n")
     };
@@ -53,9 +44,8 @@ pub fn details(outcome: &Outcome) -> String {
 pub fn summary(outcomes: &[Outcome]) -> String {
     let met = outcomes.iter().filter(|outcome| outcome.is_met()).count();
     let mut text = format!("{met} of {} rows meet their target.", outcomes.len());
-    let floors: Vec<_> = (outcomes.iter())
-        .filter_map(|outcome| Some(outcome.best(&[Role::Floor])?.wall))
-        .collect();
+    let floors: Vec<_> =
+        (outcomes.iter()).filter_map(|outcome| Some(outcome.best(&[Role::Floor])?.wall)).collect();
     if !floors.is_empty() {
         let [least, median, most] = [0.0, 0.5, 1.0].map(|rank| time(quantile(&floors, rank)));
         text += &format!(" A cache line's round trip took {median} ({least} to {most} by row).");

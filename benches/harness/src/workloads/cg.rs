@@ -78,11 +78,7 @@ impl Problem {
             let (columns, values) = row.into_iter().unzip();
             Row { columns, values }
         };
-        Self {
-            rows: rows.into_iter().map(compress).collect(),
-            shift,
-            zeta,
-        }
+        Self { rows: rows.into_iter().map(compress).collect(), shift, zeta }
     }
 }
 
@@ -92,9 +88,7 @@ impl Problem {
 fn multiply(product: &mut [f64], rows: &[Row], vector: &[AtomicU64]) {
     let element = |column: u32| f64::from_bits(vector[column as usize].load(Relaxed));
     for (out, row) in zip(product, rows) {
-        *out = zip(&row.columns, &row.values)
-            .map(|(&column, a)| a * element(column))
-            .sum();
+        *out = zip(&row.columns, &row.values).map(|(&column, a)| a * element(column)).sum();
     }
 }
 
@@ -158,10 +152,7 @@ impl<R: Reduce> Worker<R> {
             combine(1.0 / norm, &z, 0.0, &mut x);
         }
         let expected = self.problem.zeta;
-        assert!(
-            (zeta / expected - 1.0).abs() <= TOLERANCE,
-            "zeta is {zeta}, not {expected}"
-        );
+        assert!((zeta / expected - 1.0).abs() <= TOLERANCE, "zeta is {zeta}, not {expected}");
         assert!(residual <= TOLERANCE, "the residual is {residual}");
     }
 }
@@ -177,15 +168,7 @@ pub fn job<R: Reduce>(class: Class, build: impl FnOnce() -> Vec<R>) -> Job {
     let n = teams.len();
     for (worker, team) in teams.into_iter().enumerate() {
         let rows = share(problem.rows.len(), worker, n);
-        job.party(
-            Worker {
-                problem,
-                rows,
-                shared: shared.clone(),
-                team,
-            }
-            .run(),
-        );
+        job.party(Worker { problem, rows, shared: shared.clone(), team }.run());
     }
     job
 }

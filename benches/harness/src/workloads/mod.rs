@@ -27,10 +27,7 @@ impl Load {
     pub(crate) const FIRST: u64 = 16;
 
     fn job(self, operations_per_round: usize) -> Job {
-        Job::new(Extent::Rounds {
-            rounds: self.rounds,
-            operations: operations_per_round as u64,
-        })
+        Job::new(Extent::Rounds { rounds: self.rounds, operations: operations_per_round as u64 })
     }
 }
 
@@ -49,9 +46,7 @@ impl Compute {
             start.elapsed().as_nanos() as u64
         };
         let nanos = (0..9).map(time).min().expect("nine probes");
-        Self {
-            steps: probe.steps * micros * 1000 / nanos,
-        }
+        Self { steps: probe.steps * micros * 1000 / nanos }
     }
 
     #[inline]
@@ -106,19 +101,12 @@ pub fn fan_in(load: Load, order: Order, (tails, mut head): (Vec<impl Put>, impl 
                     Order::InTurn => turn,
                     Order::PerProducer => value as usize % next.len(),
                 };
-                assert_eq!(
-                    value,
-                    item(producer, next[producer]),
-                    "a value is out of order"
-                );
+                assert_eq!(value, item(producer, next[producer]), "a value is out of order");
                 next[producer] += 1;
                 load.compute.run();
             }
         }
-        assert!(
-            next[..n].iter().all(|&count| count == load.rounds),
-            "a value is missing"
-        );
+        assert!(next[..n].iter().all(|&count| count == load.rounds), "a value is missing");
         head
     });
     for (producer, tail) in tails.into_iter().enumerate() {
@@ -154,11 +142,7 @@ pub fn echo(load: Load, (mut tails, mut heads): (Vec<impl Put>, Vec<impl Take>))
             }
             for head in &mut heads {
                 for producer in 0..tails.len() {
-                    assert_eq!(
-                        head.take().await,
-                        item(producer, round),
-                        "a value is out of order"
-                    );
+                    assert_eq!(head.take().await, item(producer, round), "a value is out of order");
                 }
             }
         }
@@ -171,10 +155,7 @@ pub fn echo(load: Load, (mut tails, mut heads): (Vec<impl Put>, Vec<impl Take>))
 pub fn barrier(load: Load, ports: Vec<impl Meet>) -> Job {
     /// The check moves cache lines of its own, which in every round would hide the barrier's.
     const CHECK_EVERY: u64 = 16;
-    let reached: Arc<[_]> = ports
-        .iter()
-        .map(|_| CachePadded::new(AtomicU64::new(0)))
-        .collect();
+    let reached: Arc<[_]> = ports.iter().map(|_| CachePadded::new(AtomicU64::new(0))).collect();
     let mut job = load.job(1);
     for (me, mut port) in ports.into_iter().enumerate() {
         let reached = reached.clone();
@@ -202,10 +183,7 @@ pub fn lock(load: Load, ports: Vec<impl Exclude>) -> Job {
     /// A fair lock can turn a thousand times slower at any moment, when its waiters start to sleep.
     const MOST_OPERATIONS: u64 = 50_000;
     let n = ports.len() as u64;
-    let load = Load {
-        rounds: load.rounds.min(MOST_OPERATIONS / n),
-        ..load
-    };
+    let load = Load { rounds: load.rounds.min(MOST_OPERATIONS / n), ..load };
     let counters = Arc::new([(); 3].map(|()| CachePadded::new(AtomicU64::new(0))));
     let mut job = load.job(ports.len());
     for mut port in ports {
@@ -217,14 +195,11 @@ pub fn lock(load: Load, ports: Vec<impl Exclude>) -> Job {
             started.fetch_add(1, Relaxed);
             let all_started = || started.load(Relaxed) == n;
             port.exclusively(|| {
-                (0..1000)
-                    .take_while(|_| !all_started())
-                    .for_each(|_| std::thread::yield_now());
+                (0..1000).take_while(|_| !all_started()).for_each(|_| std::thread::yield_now());
             })
             .await;
             for _ in 0..load.rounds {
-                port.exclusively(|| count.store(count.load(Relaxed) + 1, Relaxed))
-                    .await;
+                port.exclusively(|| count.store(count.load(Relaxed) + 1, Relaxed)).await;
                 load.compute.run();
             }
             if finished.fetch_add(1, AcqRel) + 1 == n {
@@ -264,10 +239,5 @@ fn share(total: usize, worker: usize, n: usize) -> std::ops::Range<usize> {
 fn program<P>(build: impl FnOnce() -> P) -> (Job, P) {
     let start = Instant::now();
     let ports = build();
-    (
-        Job::new(Extent::Program {
-            setup: start.elapsed(),
-        }),
-        ports,
-    )
+    (Job::new(Extent::Program { setup: start.elapsed() }), ports)
 }

@@ -45,9 +45,7 @@ pub fn job<P: Put, T: Take>(build: impl FnOnce() -> (Vec<P>, Vec<T>)) -> Job {
     let rights = tails.into_iter().map(Some).chain([None]);
     for (worker, (mut left, mut right)) in lefts.zip(rights).enumerate() {
         job.party(async move {
-            let mut strip: Vec<_> = share(COLUMNS, worker, n)
-                .map(|column| column as u64)
-                .collect();
+            let mut strip: Vec<_> = share(COLUMNS, worker, n).map(|column| column as u64).collect();
             for row in 0..ROWS {
                 let first = match &mut left {
                     Some(left) => left.take().await,
@@ -59,11 +57,7 @@ pub fn job<P: Put, T: Take>(build: impl FnOnce() -> (Vec<P>, Vec<T>)) -> Job {
                 }
             }
             if right.is_none() {
-                assert_eq!(
-                    strip.last(),
-                    Some(&corner),
-                    "the sweep differs from a sequential one"
-                );
+                assert_eq!(strip.last(), Some(&corner), "the sweep differs from a sequential one");
             }
         });
     }
