@@ -56,7 +56,7 @@ pub fn definition(
         remote::items(&emitter),
         emitter.constructors(flat),
         emitter.traits(),
-        definition.machine.as_ref().map(|machine| machine.items.clone()).unwrap_or_default(),
+        crate::machine::items(&emitter),
         import::export(library, id, &emitter.cfgs),
     ];
     items.into_iter().collect()
