@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
 use crossbeam_channel::{RecvError, SendError};
 
@@ -39,10 +39,11 @@ impl<T: Send + 'static> Future for SendFuture<'_, T> {
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.get_mut();
-        assert!(!this.is_over, "a `SendFuture` was polled after it completed");
-        let (_, unsent) = ready!(this.request.poll(this.port, &mut this.value, cx.waker()));
+        assert!(!this.is_over, "a `SendFuture` was polled after it completed or panicked");
         this.is_over = true;
-        Poll::Ready(unsent.map_or(Ok(()), |value| Err(SendError(value))))
+        let poll = this.request.poll(this.port, &mut this.value, cx.waker());
+        this.is_over = poll.is_ready();
+        poll.map(|(_, unsent)| unsent.map_or(Ok(()), |value| Err(SendError(value))))
     }
 }
 

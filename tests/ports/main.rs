@@ -1,0 +1,15 @@
+//! What ports promise. `docs/guarantees.md` says which test stands behind which promise.
+
+#[macro_use]
+mod support;
+
+mod blocking;
+mod bridges;
+mod cancellation;
+mod executors;
+mod leaving;
+mod panics;
+mod reentrancy;
+mod streams;
+mod values;
+mod waiting;
