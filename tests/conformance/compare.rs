@@ -1,0 +1,114 @@
+//! Runs every connector of the corpus against the model, and explains each disagreement by the
+//! shortest script that it can find.
+
+use std::fmt::Write;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use crate::corpus::{self, Case, Composition};
+use crate::driver::{Disagreement, Event, Ports, play};
+use crate::model::{Net, Operation};
+use crate::script::Action;
+
+/// For one script, which takes milliseconds.
+const DEADLINE: Duration = Duration::from_secs(60);
+
+pub type Scripts = fn(ports: usize, seed: u64) -> Vec<Action>;
+
+/// Panics unless each connector that is composed in that way does only what the model allows.
+pub fn corpus(composition: Composition, scripts: Scripts, seeds: u64) {
+    let seeds =
+        seeds * std::env::var("REO_EFFORT").map_or(1, |effort| effort.parse().expect("a number"));
+    let only = std::env::var("REO_CONNECTOR").ok();
+    let (mut planned, mut played, mut failures) = (0, 0, Vec::new());
+    for case in corpus::all() {
+        let name = case.name;
+        let Some(&(_, build)) = case.builds.iter().find(|(way, _)| *way == composition) else {
+            continue;
+        };
+        if only.as_ref().is_some_and(|only| only != name) {
+            continue;
+        }
+        // A thread of its own, so that a connector that hangs or panics can be named.
+        let (results, progress) = mpsc::channel();
+        std::thread::spawn(move || {
+            let net = case.net();
+            for seed in 0..seeds {
+                let script = scripts(case.inputs.len() + case.outputs.len(), seed);
+                let result = match play(&net, build, &script) {
+                    Ok(played) => Ok((script.len(), played)),
+                    Err(found) => Err(explain(&case, seed, &shrink(&net, build, script, found))),
+                };
+                if results.send(result).is_err() {
+                    return;
+                }
+            }
+        });
+        for seed in 0..seeds {
+            let failure = match progress.recv_timeout(DEADLINE) {
+                Ok(Ok((length, done))) => {
+                    planned += length;
+                    played += done;
+                    continue;
+                }
+                Ok(Err(explanation)) => explanation,
+                Err(RecvTimeoutError::Disconnected) => format!("{name} panics at seed {seed}"),
+                Err(RecvTimeoutError::Timeout) => panic!("{name} hangs at seed {seed}"),
+            };
+            failures.push(failure);
+            break;
+        }
+    }
+    println!("{composition:?}: played {played} of {planned} actions");
+    assert!(
+        failures.is_empty(),
+        "{} connectors disagree with the model:\n\n{}",
+        failures.len(),
+        failures.join("\n")
+    );
+    assert!(played * 10 > planned * 9, "too many scripts were cut short");
+}
+
+/// Leaves out one action after another, as long as a disagreement remains.
+fn shrink(
+    net: &Net,
+    build: fn() -> Ports,
+    mut script: Vec<Action>,
+    mut found: Disagreement,
+) -> Disagreement {
+    for position in (0..script.len()).rev() {
+        let action = script.remove(position);
+        match play(net, build, &script) {
+            Ok(_) => script.insert(position, action),
+            Err(smaller) => found = smaller,
+        }
+    }
+    found
+}
+
+fn explain(case: &Case, seed: u64, found: &Disagreement) -> String {
+    let ports: Vec<_> = case.inputs.iter().chain(&case.outputs).collect();
+    let call = |Operation { port, sends, .. }, prefix, suffix| match sends {
+        Some(number) => format!("{}.{prefix}send{suffix}({number})", ports[port]),
+        None => format!("{}.{prefix}recv{suffix}()", ports[port]),
+    };
+    let wiring = case.wiring.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut text = format!("{}, seed {seed}: {wiring}\n", case.name);
+    for (id, (event, report)) in found.log.iter().enumerate() {
+        let event = match *event {
+            Event::New => "new()".to_owned(),
+            Event::Try(operation) => call(operation, "try_", ""),
+            Event::Begin(operation) => call(operation, "", "_async"),
+            Event::Withdraw(id) => format!("withdraw {id}"),
+            Event::Close(port) => format!("{}.close()", ports[port]),
+            Event::Drop => "drop all ports".to_owned(),
+        };
+        writeln!(
+            text,
+            "{id:4}  {event:24} ends {:?}, {:?}, {} alive",
+            report.ended, report.work, report.alive
+        )
+        .unwrap();
+    }
+    text + &format!("      but the model says {:?}\n", found.objections)
+}

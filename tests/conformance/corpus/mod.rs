@@ -1,0 +1,106 @@
+//! The connectors under test. The compiler and the model read the same text.
+
+use crate::driver::Ports;
+use crate::model::{Net, Verdict};
+
+/// Compiles each `Name(inputs => outputs) allow(checks) { wiring }` both ways, and lists them all in
+/// a function `cases`.
+macro_rules! corpus {
+    ($($name:ident($($input:ident),* => $($output:ident),*) $(allow($($check:ident),*))? { $($wiring:tt)* })*) => {
+        mod composed {
+            use crate::values::*;
+            $(reo_rt::reo! {
+                $(#[reo(allow($($check),*))])?
+                pub connector $name { $(input $input: Value;)* $(output $output: Value;)* $($wiring)* }
+            })*
+        }
+
+        mod lazy {
+            use crate::values::*;
+            $(reo_rt::reo! {
+                #[reo(lazy $(, allow($($check),*))?)]
+                pub connector $name { $(input $input: Value;)* $(output $output: Value;)* $($wiring)* }
+            })*
+        }
+
+        pub fn cases() -> Vec<super::Case> {
+            vec![$(super::Case::new(
+                stringify!($name),
+                [stringify!($($input)*), stringify!($($output)*), stringify!($($wiring)*)],
+                &[$($(stringify!($check)),*)?],
+                &[
+                    (super::Composition::Macro, || ports!(composed::$name::new(), [$($input)*], [$($output)*])),
+                    (super::Composition::Lazy, || ports!(lazy::$name::new(), [$($input)*], [$($output)*])),
+                ],
+            )),*]
+        }
+    };
+}
+
+macro_rules! ports {
+    ($connector:expr, [$($input:ident)*], [$($output:ident)*]) => {{
+        let connector = $connector;
+        crate::driver::Ports::new([$(connector.$input),*], [$(connector.$output),*])
+    }};
+}
+
+mod families;
+mod generated;
+mod generator;
+mod textbook;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Composition {
+    Macro,
+    Lazy,
+    RunTimeSize,
+}
+
+type Builds = &'static [(Composition, fn() -> Ports)];
+
+pub struct Case {
+    pub name: &'static str,
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+    pub wiring: String,
+    /// The checks that it turns off.
+    allows: &'static [&'static str],
+    pub builds: Builds,
+}
+
+impl Case {
+    fn new(
+        name: &'static str,
+        [inputs, outputs, wiring]: [&str; 3],
+        allows: &'static [&'static str],
+        builds: Builds,
+    ) -> Case {
+        let names = |list: &str| list.split_whitespace().map(str::to_owned).collect();
+        Case {
+            name,
+            inputs: names(inputs),
+            outputs: names(outputs),
+            wiring: wiring.to_owned(),
+            allows,
+            builds,
+        }
+    }
+
+    pub fn net(&self) -> Net {
+        Net::new(&self.inputs, &self.outputs, &self.wiring)
+    }
+}
+
+pub fn all() -> Vec<Case> {
+    [textbook::cases(), families::cases(), generated::cases()].into_iter().flatten().collect()
+}
+
+/// The corpus compiles, so this shows that the compiler's checks raise no false alarm on it.
+#[test]
+fn connectors_turn_off_only_the_checks_that_they_fail() {
+    for case in all() {
+        let verdict = Verdict::of(&case.net());
+        assert_eq!(case.allows, verdict.allowances(), "{}", case.name);
+        assert!(!verdict.endless, "{} can run for ever", case.name);
+    }
+}

@@ -1,0 +1,241 @@
+//! Plays a script on a real connector, on one thread, and shows the model all that happens.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll, Wake, Waker};
+
+use reo_rt::{Receiver, RecvFuture, SendFuture, Sender, TryRecvError, TrySendError};
+
+use crate::model::{Net, Objection, Operation, Outcome, Report, Tracker};
+use crate::script::Action;
+use crate::values::{self, Digest, Value, value};
+
+/// Choices that no port reveals multiply the possible states. Past this many, a script is cut short.
+const MAX_STATES: usize = 64;
+
+pub struct Ports {
+    pub inputs: Vec<Sender<Value>>,
+    pub outputs: Vec<Receiver<Value>>,
+}
+
+impl Ports {
+    pub fn new(
+        inputs: impl Into<Vec<Sender<Value>>>,
+        outputs: impl Into<Vec<Receiver<Value>>>,
+    ) -> Ports {
+        Ports { inputs: inputs.into(), outputs: outputs.into() }
+    }
+}
+
+/// What happened, call by call, and why the last call is wrong.
+pub struct Disagreement {
+    pub log: Vec<(Event, Report)>,
+    pub objections: Vec<Objection>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event {
+    New,
+    Try(Operation),
+    Begin(Operation),
+    Withdraw(usize),
+    Close(usize),
+    Drop,
+}
+
+/// Returns how many actions were played.
+pub fn play(net: &Net, build: fn() -> Ports, script: &[Action]) -> Result<usize, Disagreement> {
+    let ports = build();
+    let mut driver =
+        Driver { ports: &ports, pending: Vec::new(), tracker: Tracker::new(net), log: Vec::new() };
+    let played = driver.play(script);
+    let mut log = std::mem::take(&mut driver.log);
+    drop(driver);
+    drop(ports);
+    let last = Report { ended: Vec::new(), work: values::take_work(), alive: values::alive() };
+    match played {
+        Ok(_) if last.alive > 0 => {
+            log.push((Event::Drop, last));
+            Err(Disagreement { log, objections: vec![Objection::AliveAtMost(0)] })
+        }
+        _ => played.map_err(|objections| Disagreement { log, objections }),
+    }
+}
+
+enum Port<'a> {
+    Input(&'a Sender<Value>),
+    Output(&'a Receiver<Value>),
+}
+
+enum PortFuture<'a> {
+    Send(SendFuture<'a, Value>),
+    Recv(RecvFuture<'a, Value>),
+}
+
+struct Woken(AtomicBool);
+
+impl Wake for Woken {
+    fn wake(self: Arc<Self>) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+struct Pending<'a> {
+    operation: Operation,
+    future: PortFuture<'a>,
+    woken: Arc<Woken>,
+}
+
+impl Pending<'_> {
+    fn poll(&mut self) -> Poll<Outcome> {
+        let waker = Waker::from(Arc::clone(&self.woken));
+        let context = &mut Context::from_waker(&waker);
+        match &mut self.future {
+            PortFuture::Send(future) => Pin::new(future).poll(context).map(|result| match result {
+                Ok(()) => Outcome::Sent,
+                Err(error) => {
+                    assert_returned(self.operation, Some(error.0));
+                    Outcome::Disconnected
+                }
+            }),
+            PortFuture::Recv(future) => Pin::new(future).poll(context).map(|result| {
+                result.map_or(Outcome::Disconnected, |item| Outcome::Received(item.digest()))
+            }),
+        }
+    }
+
+    fn withdraw(self) {
+        let returned = match self.future {
+            PortFuture::Send(future) => future.withdraw(),
+            PortFuture::Recv(future) => future.withdraw(),
+        };
+        assert_returned(self.operation, returned);
+    }
+}
+
+fn assert_returned(operation: Operation, returned: Option<Value>) {
+    let returned = returned.map(|item| item.digest());
+    assert_eq!(
+        returned, operation.sends,
+        "an operation that does not complete hands back what it was given"
+    );
+}
+
+struct Driver<'a> {
+    ports: &'a Ports,
+    pending: Vec<Pending<'a>>,
+    tracker: Tracker<'a>,
+    log: Vec<(Event, Report)>,
+}
+
+impl<'a> Driver<'a> {
+    fn play(&mut self, script: &[Action]) -> Result<usize, Vec<Objection>> {
+        self.report(Event::New, Vec::new())?;
+        for (played, &action) in script.iter().enumerate() {
+            if self.tracker.possible_states() > MAX_STATES {
+                return Ok(played);
+            }
+            self.act(action)?;
+        }
+        Ok(script.len())
+    }
+
+    fn port(&self, port: usize) -> Port<'a> {
+        match self.ports.inputs.get(port) {
+            Some(sender) => Port::Input(sender),
+            None => Port::Output(&self.ports.outputs[port - self.ports.inputs.len()]),
+        }
+    }
+
+    fn begin(&mut self, port: usize, number: u32) -> Operation {
+        let sends = matches!(self.port(port), Port::Input(_)).then_some(number);
+        let operation = Operation { id: self.log.len(), port, sends };
+        self.tracker.begin(operation);
+        operation
+    }
+
+    fn act(&mut self, action: Action) -> Result<(), Vec<Objection>> {
+        match action {
+            Action::Try { port, value } => self.attempt(port, value),
+            Action::Begin { port, value: number, limit } => {
+                if self.pending.iter().filter(|pending| pending.operation.port == port).count()
+                    >= limit
+                {
+                    return Ok(());
+                }
+                let operation = self.begin(port, number);
+                let future = match self.port(port) {
+                    Port::Input(sender) => PortFuture::Send(sender.send_async(value(number))),
+                    Port::Output(receiver) => PortFuture::Recv(receiver.recv_async()),
+                };
+                let woken = Arc::new(Woken(AtomicBool::new(true)));
+                self.pending.push(Pending { operation, future, woken });
+                self.report(Event::Begin(operation), Vec::new())
+            }
+            Action::Withdraw { .. } | Action::Cancel { .. } if self.pending.is_empty() => Ok(()),
+            Action::Withdraw { choice } | Action::Cancel { choice } => {
+                let pending = self.pending.remove(choice % self.pending.len());
+                let id = pending.operation.id;
+                match action {
+                    Action::Withdraw { .. } => pending.withdraw(),
+                    _ => drop(pending),
+                }
+                self.tracker.withdraw(id);
+                self.report(Event::Withdraw(id), Vec::new())
+            }
+            Action::Close { port } => {
+                match self.port(port) {
+                    Port::Input(sender) => sender.close(),
+                    Port::Output(receiver) => receiver.close(),
+                }
+                self.tracker.close(port);
+                self.report(Event::Close(port), Vec::new())
+            }
+        }
+    }
+
+    /// To the model, a `try_` operation is one that is withdrawn unless it ends at once.
+    fn attempt(&mut self, port: usize, number: u32) -> Result<(), Vec<Objection>> {
+        let operation = self.begin(port, number);
+        let outcome = match self.port(port) {
+            Port::Input(sender) => match sender.try_send(value(number)) {
+                Ok(()) => Some(Outcome::Sent),
+                Err(error) => {
+                    let disconnected = matches!(error, TrySendError::Disconnected(_));
+                    assert_returned(operation, Some(error.into_inner()));
+                    disconnected.then_some(Outcome::Disconnected)
+                }
+            },
+            Port::Output(receiver) => match receiver.try_recv() {
+                Ok(item) => Some(Outcome::Received(item.digest())),
+                Err(TryRecvError::Disconnected) => Some(Outcome::Disconnected),
+                Err(TryRecvError::Empty) => None,
+            },
+        };
+        // Until the withdrawal, the model counts the value of the send as alive.
+        let _stand_in = (outcome.is_none() && operation.sends.is_some()).then(|| value(number));
+        let ended = outcome.map(|outcome| (operation.id, outcome));
+        self.report(Event::Try(operation), ended.into_iter().collect())?;
+        self.tracker.withdraw(operation.id);
+        Ok(())
+    }
+
+    /// Polls only the futures that were woken, so that a lost wake-up shows as a missing outcome.
+    fn report(
+        &mut self,
+        event: Event,
+        mut ended: Vec<(usize, Outcome)>,
+    ) -> Result<(), Vec<Objection>> {
+        let take_wake = |pending: &Pending| pending.woken.0.swap(false, Ordering::Relaxed);
+        while let Some(position) = self.pending.iter().position(take_wake) {
+            if let Poll::Ready(outcome) = self.pending[position].poll() {
+                ended.push((self.pending.remove(position).operation.id, outcome));
+            }
+        }
+        let report = Report { ended, work: values::take_work(), alive: values::alive() };
+        let verdict = self.tracker.observe(&report);
+        self.log.push((event, report));
+        verdict
+    }
+}

@@ -1,0 +1,153 @@
+//! Steps: the sets of wires that can fire together, what flows on them and what that costs.
+
+use std::collections::BTreeSet;
+
+use super::data::Data;
+use super::net::{Net, State};
+use super::part::Kind;
+use super::{Set, has, set_of};
+use crate::values::Work;
+
+pub struct Step {
+    pub wires: Set,
+    pub ports: Set,
+    pub parts: Vec<usize>,
+    /// Each wire after those that its value depends on.
+    flow: Vec<usize>,
+}
+
+impl Step {
+    /// Every connected set of wires on which all parts agree, but for those that never fire.
+    pub fn all(net: &Net) -> Vec<Step> {
+        let mut found = BTreeSet::new();
+        for wire in 0..net.source.len() {
+            grow(net, 1 << wire, set_of(0..wire), &mut found);
+        }
+        found.into_iter().filter_map(|wires| Step::new(net, wires)).collect()
+    }
+
+    /// `None` if a value would cause itself, or if no operation completes and nothing changes.
+    fn new(net: &Net, wires: Set) -> Option<Step> {
+        let parts: Vec<_> =
+            (0..net.parts.len()).filter(|&part| net.parts[part].ends() & wires != 0).collect();
+        let matters = parts.iter().map(|&part| &net.parts[part]).any(|part| match part.kind {
+            Kind::Variable => part.entry(wires).is_some(),
+            Kind::Input | Kind::Output | Kind::Scan | Kind::Seq => true,
+            _ => part.kind.is_buffer(),
+        });
+        let mut flow = Vec::new();
+        let mut waiting = wires;
+        while waiting != 0 {
+            let wire = (0..net.source.len()).find(|&wire| {
+                let source = &net.parts[net.source[wire]];
+                has(waiting, wire) && (source.kind.is_buffer() || source.entry(waiting).is_none())
+            })?;
+            flow.push(wire);
+            waiting &= !(1 << wire);
+        }
+        let ports = set_of(parts.iter().copied()) & (net.inputs | net.outputs);
+        matters.then_some(Step { wires, ports, parts, flow })
+    }
+
+    pub fn is_guarded(&self, net: &Net) -> bool {
+        self.parts.iter().any(|&part| net.parts[part].kind.is_guard())
+    }
+
+    pub fn is_admitted(&self, net: &Net, state: &State) -> bool {
+        self.parts.iter().all(|&part| net.parts[part].admits(&state[part], self.wires))
+    }
+
+    /// The value on each wire, given what each input and each part with memory has in `store`.
+    /// `None` if a guard fails.
+    pub fn values(&self, net: &Net, store: impl Fn(usize) -> Data) -> Option<Vec<Data>> {
+        let mut values = vec![Data::Unknown; net.source.len()];
+        for &wire in &self.flow {
+            let source = net.source[wire];
+            values[wire] = net.parts[source].gives(wire, self.wires, || store(source), &values);
+        }
+        let passes = self.parts.iter().all(|&part| net.parts[part].passes(self.wires, &values));
+        passes.then_some(values)
+    }
+
+    /// Whether its guards can pass.
+    pub fn is_passable(&self, net: &Net, store: impl Fn(usize) -> Data) -> bool {
+        !self.is_guarded(net) || self.values(net, store).is_some()
+    }
+
+    pub fn fire(&self, net: &Net, state: &State, values: &[Data]) -> State {
+        let mut next = state.clone();
+        for &part in &self.parts {
+            next[part] =
+                net.parts[part].after(&state[part], self.wires, |wire| values[wire].clone());
+        }
+        next
+    }
+
+    /// As [`Step::fire`], with every new value unknown.
+    pub fn foresee(&self, net: &Net, state: &State) -> State {
+        let mut next = state.clone();
+        for &part in &self.parts {
+            next[part] = net.parts[part].foresee(&state[part], self.wires);
+        }
+        next
+    }
+
+    /// Whether some `lossy()` or `priority()` of both steps prefers this one, and none the other.
+    pub fn beats(&self, other: &Step, net: &Net) -> bool {
+        let ranks = || {
+            let parts = self.parts.iter().map(|&part| &net.parts[part]);
+            parts.filter_map(|part| part.reluctance(self.wires).zip(part.reluctance(other.wires)))
+        };
+        ranks().any(|(own, others)| own < others) && ranks().all(|(own, others)| own <= others)
+    }
+
+    /// A value with k takers is cloned k − 1 times; a part that keeps it counts as one of them.
+    pub fn work(&self, net: &Net, values: &[Data]) -> Work {
+        let mut work = Work::default();
+        for &wire in &self.flow {
+            let source = &net.parts[net.source[wire]].kind;
+            if !source.forwards() {
+                let takers = self.takers(net, wire, &|_| true) + usize::from(source.keeps());
+                work.clones += takers.saturating_sub(1) * values[wire].cost_of_clone();
+                work.calls += usize::from(source.runs_once());
+            }
+        }
+        work
+    }
+
+    /// Whether a guard looks at something that is built from one value twice, as behind
+    /// `(a, a) -> zip()`. Trying that guard takes a clone, whether or not the step then fires.
+    pub fn tries_with_copies(&self, net: &Net) -> bool {
+        self.flow.iter().any(|&wire| self.takers(net, wire, &|part| net.feeds_a_guard(part)) > 1)
+    }
+
+    fn takers(&self, net: &Net, wire: usize, counts: &dyn Fn(usize) -> bool) -> usize {
+        let sink = &net.parts[net.sink[wire]];
+        if !has(self.wires, wire) {
+            0
+        } else if sink.kind.forwards() {
+            sink.outs.iter().map(|&out| self.takers(net, out, counts)).sum()
+        } else {
+            usize::from(sink.kind.takes() && counts(net.sink[wire]))
+        }
+    }
+}
+
+/// Finds every way to decide the other ends of the parts that the `firing` wires touch.
+fn grow(net: &Net, firing: Set, silent: Set, found: &mut BTreeSet<Set>) {
+    let unsettled = net.parts.iter().find(|part| {
+        let ends = part.ends();
+        ends & firing != 0
+            && (ends & !(firing | silent) != 0 || !part.moves().contains(&(ends & firing)))
+    });
+    let Some(part) = unsettled else {
+        found.insert(firing);
+        return;
+    };
+    for chosen in part.moves() {
+        let rest = part.ends() & !chosen;
+        if chosen & silent == 0 && rest & firing == 0 {
+            grow(net, firing | chosen, silent | rest, found);
+        }
+    }
+}
