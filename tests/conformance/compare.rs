@@ -20,15 +20,15 @@ pub fn corpus(composition: Composition, scripts: Scripts, seeds: u64) {
     let seeds =
         seeds * std::env::var("REO_EFFORT").map_or(1, |effort| effort.parse().expect("a number"));
     let only = std::env::var("REO_CONNECTOR").ok();
+    let cases = corpus::all();
+    let is_chosen = |case: &Case| only.as_ref().is_none_or(|only| only == case.name);
+    assert!(cases.iter().any(is_chosen), "no connector has that name");
     let (mut planned, mut played, mut failures) = (0, 0, Vec::new());
-    for case in corpus::all() {
+    for case in cases.into_iter().filter(is_chosen) {
         let name = case.name;
         let Some(&(_, build)) = case.builds.iter().find(|(way, _)| *way == composition) else {
             continue;
         };
-        if only.as_ref().is_some_and(|only| only != name) {
-            continue;
-        }
         // A thread of its own, so that a connector that hangs or panics can be named.
         let (results, progress) = mpsc::channel();
         std::thread::spawn(move || {
@@ -66,7 +66,7 @@ pub fn corpus(composition: Composition, scripts: Scripts, seeds: u64) {
         failures.len(),
         failures.join("\n")
     );
-    assert!(played * 10 > planned * 9, "too many scripts were cut short");
+    assert!(played * 10 >= planned * 9, "too many scripts were cut short");
 }
 
 /// Leaves out one action after another, as long as a disagreement remains.

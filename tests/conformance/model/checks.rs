@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::net::{Net, State};
-use super::part::Kind;
 use super::step::Step;
 
 #[derive(Debug)]
@@ -21,9 +20,7 @@ impl Verdict {
     pub fn of(net: &Net) -> Verdict {
         let start: State = net.start().iter().map(|memory| memory.blurred(0)).collect();
         let mut detached = start.clone();
-        for (part, memory) in net.parts.iter().zip(&mut detached) {
-            memory.cut_off = matches!(part.kind, Kind::Detachable);
-        }
+        net.detach(&mut detached);
         let graph = explore(net, start.clone(), |_| true);
         let live = graph.iter().flatten().fold(0, |ports, (step, _)| ports | step.ports);
         Verdict {

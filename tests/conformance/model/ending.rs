@@ -20,19 +20,13 @@ struct Prospect {
 impl Prospect {
     /// Takes all open ports as ready, starts each part in its present state, and keeps adding the
     /// states that possible steps give it.
-    fn new(net: &Net, state: &State, closed: Set) -> Prospect {
-        let mut states: Vec<_> = state.iter().map(|memory| vec![memory.clone()]).collect();
-        for (part, states) in net.parts.iter().zip(&mut states) {
-            // Once an output is closed, a later state may cut it off.
-            if matches!(part.kind, Kind::Detachable) && closed & net.outputs != 0 {
-                states[0].cut_off = true;
-            }
-        }
+    fn new(net: &Net, state: &State, shut: Set) -> Prospect {
+        let states = state.iter().map(|memory| vec![memory.clone()]).collect();
         let mut prospect = Prospect { states, wires: 0 };
         let mut growing = true;
         while std::mem::take(&mut growing) {
             for step in &net.steps {
-                if step.ports & closed == 0 && prospect.allows(net, step, None) {
+                if step.ports & shut == 0 && prospect.allows(net, step, None) {
                     growing |= prospect.add(net, step);
                 }
             }
@@ -95,13 +89,18 @@ impl<'a> Ending<'a> {
         Ending { net, sensitive: sensitive.collect(), disconnected: 0, prospects: HashMap::new() }
     }
 
-    fn prospect(&mut self, state: &State, closed: Set) -> Rc<Prospect> {
+    /// The ports in `shut` take no part; those in `closed` are among them.
+    fn prospect(&mut self, state: &State, closed: Set, shut: Set) -> Rc<Prospect> {
         // Only the head of a queue is at hand, and only a guard cares what it is.
         let known = usize::from(self.net.parts.iter().any(|part| part.kind.is_guard()));
-        let state = state.iter().map(|memory| memory.blurred(known)).collect();
-        let entry = self.prospects.entry((state, closed));
+        let mut state: State = state.iter().map(|memory| memory.blurred(known)).collect();
+        // Once an output is closed, a later state may cut a `detachable()` off.
+        if closed & self.net.outputs != 0 {
+            self.net.detach(&mut state);
+        }
+        let entry = self.prospects.entry((state, shut));
         Rc::clone(
-            entry.or_insert_with_key(|(state, _)| Rc::new(Prospect::new(self.net, state, closed))),
+            entry.or_insert_with_key(|(state, _)| Rc::new(Prospect::new(self.net, state, shut))),
         )
     }
 
@@ -113,10 +112,10 @@ impl<'a> Ending<'a> {
         }
         // An end that could not fire anyway is not cut off.
         let uncut = state.iter().map(|memory| Memory { cut_off: false, ..memory.clone() });
-        let otherwise = self.prospect(&uncut.collect(), 0).wires;
+        let otherwise = self.prospect(&uncut.collect(), 0, 0).wires;
         let mut spreading = true;
         while std::mem::take(&mut spreading) {
-            let lost = otherwise & !self.prospect(state, closed).wires;
+            let lost = otherwise & !self.prospect(state, closed, closed).wires;
             for &part in &self.sensitive {
                 if !state[part].cut_off && has(lost, self.net.parts[part].outs[0]) {
                     state[part].cut_off = true;
@@ -141,7 +140,7 @@ impl<'a> Ending<'a> {
     /// A port that failed for want of any step stays disconnected, as a channel would, even if a
     /// later closing sets a `detachable()` free.
     pub fn note_failure(&mut self, states: &HashSet<State>, closed: Set, port: usize) {
-        if states.iter().all(|state| self.must_fail(state, closed, port, &Data::Unknown)) {
+        if states.iter().all(|state| self.may_fail(state, closed, port, &Data::Unknown)) {
             self.disconnected |= 1 << port;
         }
     }
@@ -152,7 +151,7 @@ impl<'a> Ending<'a> {
             return closed != 0;
         }
         let shut = self.shut(closed);
-        let prospect = self.prospect(state, shut);
+        let prospect = self.prospect(state, closed, shut);
         let mut steps =
             self.net.steps.iter().filter(|step| has(step.ports, port) && step.ports & shut == 0);
         !steps.any(|step| prospect.allows(self.net, step, Some((port, data))))

@@ -50,6 +50,13 @@ impl Net {
         self.parts.iter().map(|part| part.start.clone()).collect()
     }
 
+    /// Lets every `detachable()` drop values as well as pass them.
+    pub(super) fn detach(&self, state: &mut State) {
+        for (part, memory) in self.parts.iter().zip(state) {
+            memory.cut_off |= matches!(part.kind, Kind::Detachable);
+        }
+    }
+
     /// The parts that the values of `from` reach, going on through the kinds that `through` allows.
     fn downstream(&self, from: usize, through: impl Fn(&Kind) -> bool) -> BTreeSet<usize> {
         let mut reached = BTreeSet::new();
