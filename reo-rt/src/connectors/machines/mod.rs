@@ -1,1 +1,11 @@
-//! Stock automata.
+//! Stock parts that depend on data and history, written as automata.
+
+mod batch;
+mod gates;
+mod readers_writer;
+mod sorted_merge;
+
+pub use batch::{Batch, TickBatch};
+pub use gates::{TokenBucket, Valve};
+pub use readers_writer::ReadersWriter;
+pub use sorted_merge::SortedMerge;

@@ -1,0 +1,164 @@
+//! Writes an automaton's guards and bodies as one closure, which owns its cells and parameters.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use reo_automata::shape::Direction;
+use syn::Type;
+
+use super::Test;
+use super::resolve::{Step, body_label};
+use super::syntax::Cell;
+use crate::machine::Header;
+use crate::machine::free_names::{self, Access, Usage, located, same};
+use crate::tokens::private;
+
+/// The code, and the types of the parameters that it clones.
+pub fn function(
+    header: &Header,
+    cells: &[&Cell],
+    steps: &[Step],
+    tests: &[Test],
+) -> (TokenStream, Vec<Type>) {
+    let rt = &header.private;
+    let [memory, request, frame, closed] = ["cells", "request", "frame", "closed"].map(private);
+    let names: Vec<_> = cells.iter().map(|cell| &cell.name).collect();
+    let open = |borrow| quote!(let (#(#names,)*) = #borrow #memory; let _ = (#(&#names,)*););
+    let (shared, unique) = (open(quote!(&)), open(quote!(&mut)));
+
+    let (starts, cloned) = starts(header, cells, steps);
+    let passes = steps.iter().flat_map(|step| &step.passes).map(|pass| {
+        let (from, to) = (&header.inputs[pass.input].ty, &header.outputs[pass.output].ty);
+        let rt = crate::tokens::respan(rt, located(pass.span));
+        quote_spanned!(located(pass.span)=> #rt::pass(::core::marker::PhantomData::<(#from, #to)>);)
+    });
+    let tests = (0_u32..).zip(tests).map(|(number, it)| {
+        let code = test(header, it, steps, &frame, &closed);
+        quote!(#rt::Request::Test(#number, #closed, #frame) => { #shared #code })
+    });
+    let bodies = (0_u32..).zip(steps).filter(|(_, step)| step.body.is_some()).map(|(row, step)| {
+        let code = body(header, step, &frame);
+        quote!(#rt::Request::Body(#row, mut #frame) => { #unique #code 0 })
+    });
+    let function = quote!({
+        #(#passes)*
+        #starts
+        let mut #memory = (#(#names,)*);
+        #rt::function(move |#request| match #request {
+            #(#tests)*
+            #(#bodies)*
+            _ => ::core::unreachable!(),
+        })
+    });
+    (function, cloned)
+}
+
+/// Declares the cells. A start value gets a clone of a parameter that is needed again later.
+fn starts(header: &Header, cells: &[&Cell], steps: &[Step]) -> (TokenStream, Vec<Type>) {
+    let is_parameter = |name: &Ident, cells: &[&Cell]| {
+        header.parameters.iter().any(|it| same(it, name))
+            && !cells.iter().any(|it| same(&it.name, name))
+    };
+    let mut uses_to_come = Vec::new();
+    let mut note = |name: &Ident, cells| {
+        uses_to_come.extend(is_parameter(name, cells).then(|| name.clone()));
+        None
+    };
+    for (index, cell) in cells.iter().enumerate() {
+        free_names::visit_expr(&mut cell.start.clone(), &mut |name: &Ident, _| {
+            note(name, &cells[..index])
+        });
+    }
+    for step in steps {
+        let mut visitor = |name: &Ident, _| note(name, cells);
+        step.guard.clone().iter_mut().for_each(|it| free_names::visit_expr(it, &mut visitor));
+        step.body.clone().iter_mut().for_each(|it| free_names::visit_block(it, &mut visitor));
+    }
+
+    let (mut code, mut cloned) = (TokenStream::new(), Vec::new());
+    for (index, Cell { name, ty, start }) in cells.iter().enumerate() {
+        let mut start = start.clone();
+        free_names::visit_expr(&mut start, &mut |name: &Ident, usage: Usage| {
+            let this = uses_to_come
+                .iter()
+                .position(|it| same(it, name) && is_parameter(it, &cells[..index]))?;
+            uses_to_come.remove(this);
+            let is_needed = usage.repeated || uses_to_come.iter().any(|it| same(it, name));
+            match usage.access {
+                Access::Value if is_needed => {
+                    cloned.extend(header.parameter_type(name).cloned());
+                    Some(quote_spanned!(located(name.span())=> ::core::clone::Clone::clone(&#name)))
+                }
+                Access::Part if is_needed => Some(quote!(#name)),
+                _ => None,
+            }
+        });
+        let ty = ty.iter();
+        code.extend(quote!(let #name #(: #ty)* = #start;));
+    }
+    (code, cloned)
+}
+
+/// The ports of a step that are in `mask`: their names, types, and places among those in `given`.
+fn ports<'a>(
+    header: &'a Header,
+    step: &'a Step,
+    side: Direction,
+    (mask, given): (u64, u64),
+) -> impl Iterator<Item = (&'a Ident, &'a Type, usize)> {
+    let declared = if side == Direction::Input { &header.inputs } else { &header.outputs };
+    let wanted =
+        step.names.iter().filter(move |(it, port, _)| *it == side && mask >> port & 1 == 1);
+    wanted.map(move |(_, port, name)| {
+        (name, &declared[*port].ty, (given & ((1 << port) - 1)).count_ones() as usize)
+    })
+}
+
+fn test(
+    header: &Header,
+    test: &Test,
+    steps: &[Step],
+    frame: &Ident,
+    closed: &Ident,
+) -> TokenStream {
+    let mut code = TokenStream::new();
+    for (outcome, &index) in test.steps.iter().enumerate() {
+        let step = &steps[index];
+        let inputs = ports(header, step, Direction::Input, (step.sees, test.sees));
+        let inputs =
+            inputs.map(|(name, ty, at)| quote!(let #name = #frame.get::<#ty>(#at); let _ = #name;));
+        let (mask, guard, number) = (step.closed, step.guard.iter(), outcome as u32);
+        code.extend(
+            quote!(if #closed & #mask == #mask { #(#inputs)* #(if #guard)* { return #number; } }),
+        );
+
+        // Has rustc warn of a step that is never tried, as it does of an arm of a `match`.
+        let mut earlier = test.steps[..outcome].iter().map(|&it| &steps[it]);
+        if let Some(cover) = earlier.find(|it| it.guard.is_none() && it.closed & !step.closed == 0)
+        {
+            let [first, second] = [cover, step].map(|it| syn::Token![_](it.on));
+            code.extend(quote!(match () { #first => {} #second => {} }));
+        }
+    }
+    quote!(#code ::core::primitive::u32::MAX)
+}
+
+fn body(header: &Header, step: &Step, frame: &Ident) -> TokenStream {
+    let arguments = step.takes | step.looks;
+    let taken = ports(header, step, Direction::Input, (step.takes, arguments))
+        .map(|(name, ty, at)| quote!(let mut #name = #frame.take::<#ty>(#at); let _ = &mut #name;));
+    let seen = ports(header, step, Direction::Input, (step.looks, arguments))
+        .map(|(name, ty, at)| quote!(let #name = #frame.get::<#ty>(#at);));
+    let results = step.passes.iter().fold(step.outputs, |mask, pass| mask & !(1 << pass.output));
+    let (declared, given): (Vec<_>, Vec<_>) =
+        ports(header, step, Direction::Output, (results, results))
+            .map(|(name, ty, at)| (quote!(let #name: #ty;), quote!(#frame.put(#at, #name);)))
+            .unzip();
+
+    let (label, body) = (body_label(), &step.body);
+    let mut code = quote!(let () = #label: #body;);
+    if results == 0 {
+        // A body may do nothing but panic, and then what follows must not count as unreachable.
+        code = quote!(if true { #code });
+    }
+    quote!(#(#taken)* #(#seen)* #(#declared)* #code #(#given)*)
+}

@@ -1,0 +1,78 @@
+//! `automaton`: `syntax` parses it, `resolve` checks it, and its steps become the rows of a table
+//! here. `function` writes the code behind the rows.
+
+mod function;
+mod resolve;
+mod syntax;
+
+use reo_automata::net::{Row, RowGuard, Table};
+
+use resolve::Step;
+pub use syntax::Statement;
+
+use super::{Header, Machine};
+use crate::errors::Errors;
+
+pub fn lower(header: &Header, statements: &[Statement], errors: &mut Errors) -> Option<Machine> {
+    let (mut cells, mut states) = (Vec::new(), Vec::new());
+    for statement in statements {
+        match statement {
+            Statement::Cell(cell) => cells.push(&**cell),
+            Statement::State(state) => states.push(state),
+        }
+    }
+    let earlier = errors.count();
+    let steps = resolve::resolve(header, &cells, &states, errors);
+    if errors.count() > earlier {
+        return None;
+    }
+
+    let tests = tests(&steps);
+    let mut rows: Vec<_> = steps.iter().map(row).collect();
+    for (test, Test { steps, sees }) in (0..).zip(&tests) {
+        for (outcome, &step) in (0..).zip(steps) {
+            rows[step].guard = Some(RowGuard { test, outcome, sees: *sees });
+        }
+    }
+    let table = Table { states: states.len() as u32, rows: rows.into() };
+    let (function, cloned) = function::function(header, &cells, &steps, &tests);
+    Some(Machine { table, function, cloned, uses: Vec::new(), step: None })
+}
+
+/// Picks the first that matches among the steps of one state that fire the same ports.
+struct Test {
+    steps: Vec<usize>,
+    /// The inputs that any of their guards names.
+    sees: u64,
+}
+
+fn tests(steps: &[Step]) -> Vec<Test> {
+    let ports = |step: &Step| (step.from, step.inputs, step.outputs);
+    let mut tests: Vec<Test> = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        match tests.iter_mut().find(|test| ports(&steps[test.steps[0]]) == ports(step)) {
+            Some(test) => {
+                test.steps.push(index);
+                test.sees |= step.sees;
+            }
+            None => tests.push(Test { steps: vec![index], sees: step.sees }),
+        }
+    }
+    tests.retain(|test| test.steps.len() > 1 || steps[test.steps[0]].guard.is_some());
+    tests
+}
+
+fn row(step: &Step) -> Row {
+    Row {
+        from: step.from as u32,
+        to: step.to as u32,
+        inputs: step.inputs,
+        outputs: step.outputs,
+        closed: step.closed,
+        guard: None,
+        passes: step.passes.iter().map(|pass| (pass.output as u32, pass.input as u32)).collect(),
+        takes: step.takes,
+        looks: step.looks,
+        body: step.body.is_some(),
+    }
+}

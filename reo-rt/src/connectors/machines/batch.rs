@@ -1,0 +1,86 @@
+//! Collecting items into batches.
+
+use std::mem::take;
+
+fn first_batch<T>(max: usize) -> Vec<T> {
+    assert!(max > 0, "a batch must have room for at least one item");
+    Vec::new()
+}
+
+crate::reo! {
+    /// Hands out batches of `max` items, and what is left when `item` closes.
+    ///
+    /// No batch is empty. While a full batch waits for its reader, `item` accepts nothing.
+    ///
+    /// ```
+    /// use reo_rt::connectors::Batch;
+    ///
+    /// let Batch { item, out } = Batch::new(2);
+    /// std::thread::spawn(move || (1..=5).try_for_each(|i| item.send(i)));
+    /// assert_eq!(out.iter().collect::<Vec<_>>(), [vec![1, 2], vec![3, 4], vec![5]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// Building one panics if `max` is 0.
+    pub automaton Batch<T>(max: usize) {
+        /// The items.
+        input item: T;
+        /// The batches, with their items in order of arrival.
+        output out: Vec<T>;
+        cell batch: Vec<T> = first_batch(max);
+
+        state Filling {
+            on (item) if batch.len() < max { batch.push(item); }
+            on (out) if batch.len() == max { out = take(batch); }
+            on (closed item, out) if !batch.is_empty() => Done { out = take(batch); }
+            on (closed item) if batch.is_empty() => Done;
+        }
+        state Done {}
+    }
+
+    /// A [`Batch`] that also releases a partial batch at each `tick`, to bound how long items wait.
+    ///
+    /// A tick never waits, and one that finds no items does nothing. A released batch goes on
+    /// filling until it is read.
+    ///
+    /// ```
+    /// use reo_rt::connectors::TickBatch;
+    ///
+    /// let TickBatch { item, tick, out } = TickBatch::new(100);
+    /// item.send('a')?;
+    /// item.send('b')?;
+    /// assert!(out.try_recv().is_err());
+    /// tick.send(())?;
+    /// assert_eq!(out.recv()?, ['a', 'b']);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// Building one panics if `max` is 0.
+    pub automaton TickBatch<T>(max: usize) {
+        /// The items.
+        input item: T;
+        /// Releases the items held so far.
+        input tick: ();
+        /// The batches, with their items in order of arrival.
+        output out: Vec<T>;
+        cell batch: Vec<T> = first_batch(max);
+
+        state Filling {
+            on (item) if batch.len() < max { batch.push(item); }
+            on (tick) if batch.is_empty();
+            on (tick) => Due;
+            on (out) if batch.len() == max { out = take(batch); }
+            on (closed item) if batch.is_empty() => Done;
+            on (closed item) => Due;
+        }
+        state Due {
+            on (item) if batch.len() < max { batch.push(item); }
+            on (tick);
+            on (out) => Filling { out = take(batch); }
+        }
+        state Done {}
+    }
+}
