@@ -1,7 +1,5 @@
 //! What the code of automata and dataflows calls.
 
-use std::marker::PhantomData;
-
 use crate::values::{Function, Ticket, Values};
 
 /// What the connector wants of an automaton or a dataflow.
@@ -94,23 +92,6 @@ impl<F: FnMut(Request<'_>) -> u32 + Send> Function for Answer<F> {
     fn call(&mut self, values: &mut Values, row: u32, args: &[Ticket], results: &mut [Ticket]) {
         self.0(Request::Body(row, Frame { values, args, results }));
     }
-}
-
-/// Holds for `output = input;` with one type on both sides. It is a trait for its message's sake.
-#[diagnostic::on_unimplemented(
-    message = "mismatched types: this passes `{From}` to an output that takes `{To}`",
-    label = "expected `{To}`, found `{From}`"
-)]
-pub trait Passes<From, To> {}
-
-#[diagnostic::do_not_recommend]
-impl<T> Passes<T, T> for () {}
-
-/// Checks the types of an assignment that the connector carries out itself.
-pub fn pass<From, To>(_: PhantomData<(From, To)>)
-where
-    (): Passes<From, To>,
-{
 }
 
 /// How much of an instant a step function runs.

@@ -1,6 +1,6 @@
 //! Writes an automaton's guards and bodies as one closure, which owns its cells and parameters.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use reo_automata::shape::Direction;
 use syn::Type;
@@ -28,8 +28,8 @@ pub fn function(
     let (starts, cloned) = starts(header, cells, steps);
     let passes = steps.iter().flat_map(|step| &step.passes).map(|pass| {
         let (from, to) = (&header.inputs[pass.input].ty, &header.outputs[pass.output].ty);
-        let rt = crate::tokens::respan(rt, located(pass.span));
-        quote_spanned!(located(pass.span)=> #rt::pass(::core::marker::PhantomData::<(#from, #to)>);)
+        let check = quote!(let _: #rt::Type<#to> = #rt::Type::<#from>::IS;);
+        relocate(check, pass.span)
     });
     let tests = (0_u32..).zip(tests).map(|(number, it)| {
         let code = test(header, it, steps, &frame, &closed);
@@ -50,6 +50,19 @@ pub fn function(
         })
     });
     (function, cloned)
+}
+
+/// The same code with the same meaning, whose errors point at `span`.
+fn relocate(tokens: TokenStream, span: Span) -> TokenStream {
+    let relocated = tokens.into_iter().map(|mut token| {
+        let own = token.span();
+        if let TokenTree::Group(group) = &mut token {
+            *group = Group::new(group.delimiter(), relocate(group.stream(), span));
+        }
+        token.set_span(own.located_at(span));
+        token
+    });
+    relocated.collect()
 }
 
 /// Declares the cells. A start value gets a clone of a parameter that is needed again later.
@@ -149,9 +162,17 @@ fn body(header: &Header, step: &Step, frame: &Ident) -> TokenStream {
     let seen = ports(header, step, Direction::Input, (step.looks, arguments))
         .map(|(name, ty, at)| quote!(let #name = #frame.get::<#ty>(#at);));
     let results = step.passes.iter().fold(step.outputs, |mask, pass| mask & !(1 << pass.output));
+    let end = step.body.as_ref().map(|body| body.brace_token.span.close());
     let (declared, given): (Vec<_>, Vec<_>) =
         ports(header, step, Direction::Output, (results, results))
-            .map(|(name, ty, at)| (quote!(let #name: #ty;), quote!(#frame.put(#at, #name);)))
+            .map(|(name, ty, at)| {
+                // As a tuple, so that rustc does not suggest a start value in the port's declaration.
+                let (declaration, value) = (
+                    quote!(let (#name,): (#ty,);),
+                    relocate(quote!(#name), end.unwrap_or(name.span())),
+                );
+                (declaration, quote!(#frame.put(#at, #value);))
+            })
             .unzip();
 
     let (label, body) = (body_label(), &step.body);

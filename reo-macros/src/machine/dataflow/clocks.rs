@@ -141,7 +141,7 @@ impl Inference<'_> {
         };
         let (found, wanted) = (self.describe(found), self.describe(wanted));
         format!(
-            "this is on {found}, but {other} on {wanted}; bring them to one clock with `when` or `merge`"
+            "clock mismatch: this is on {found}, but {other} on {wanted}; use `when` or `merge`"
         )
     }
 

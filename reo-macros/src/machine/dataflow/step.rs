@@ -89,15 +89,14 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// The user's own name, so that rustc and editors treat it as any other variable.
     fn variable(&self, stream: StreamId) -> Ident {
-        self.variable_at(stream, Span::call_site())
+        self.program.name(stream).cloned().unwrap_or_else(|| own("stream", stream.0))
     }
 
-    /// It has the user's name for errors to show, but the macro's hygiene.
     fn variable_at(&self, stream: StreamId, span: Span) -> Ident {
-        let mut name =
-            self.program.name(stream).cloned().unwrap_or_else(|| own("stream", stream.0));
-        name.set_span(located(span));
+        let mut name = self.variable(stream);
+        name.set_span(name.span().located_at(span));
         name
     }
 
@@ -115,10 +114,10 @@ impl Writer<'_> {
         let (flag, is) = (self.variable_at(sampler.stream, sampler.span), sampler.is);
         Some(match self.is_sampled(sampler.stream) {
             true => {
-                quote_spanned!(flag.span()=> ::core::matches!(#flag, ::core::option::Option::Some(#is)))
+                quote_spanned!(located(sampler.span)=> ::core::matches!(#flag, ::core::option::Option::Some(#is)))
             }
             false if is => quote!(#flag),
-            false => quote_spanned!(flag.span()=> !#flag),
+            false => quote_spanned!(located(sampler.span)=> !#flag),
         })
     }
 
@@ -146,9 +145,10 @@ impl Writer<'_> {
         });
         if self.is_sampled(input) {
             value = self.sampled(self.program.clock(input), &ty, value);
-            return quote!(let #variable = #value;);
+            return quote!(let #variable = #value; let _ = #variable;);
         }
-        quote!(let #variable: #ty = #value;)
+        // An input may be there only to set the pace.
+        quote!(let #variable: #ty = #value; let _ = #variable;)
     }
 
     fn equation(&self, Equation { target, value, clock }: &Equation) -> TokenStream {
