@@ -210,6 +210,21 @@ fn an_assignment_that_gives_another_value_is_no_pass() {
 }
 
 #[test]
+fn a_copy_input_may_go_to_two_outputs() {
+    reo! {
+        automaton Fork<T: Copy> {
+            input item: T;
+            output left: T;
+            output right: T;
+            state Only { on (item, left, right) { left = item; right = item; } }
+        }
+    }
+    let Fork { item, left, right } = Fork::new();
+    let other = ask(&left);
+    assert_eq!((exchange(&item, 3, &right), other.outcome()), (Some(3), Some(3)));
+}
+
+#[test]
 fn an_input_that_no_body_names_needs_no_clone() {
     reo! {
         automaton CountLarge {

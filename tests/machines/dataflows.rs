@@ -4,6 +4,7 @@ use crate::support::{exchange, is_full, offer};
 use reo_rt::reo;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::sync::Arc;
 
 reo! {
     dataflow Delay<T>(start: T) {
@@ -94,6 +95,48 @@ fn expressions_follow_the_scopes_of_rust() {
         scopes.step(None, "b".into()),
         (25, named("b", 25), " 25 a+a+a+a false {x} a+a+a+a".into())
     );
+}
+
+#[test]
+fn generics_are_bounded_only_as_far_as_the_streams_need() {
+    struct Unique;
+    reo! {
+        dataflow Changed<const N: usize, T, Counter: Default + Clone + Into<usize>>(weights: [u8; N]) {
+            input x: Arc<T>;
+            input _pace: ();
+            output same: bool;
+            output size: usize;
+            let zero: Counter = fby(Counter::default(), zero);
+            same = Arc::ptr_eq(&fby(x, x), &x);
+            size = zero.into() + weights.len();
+        }
+    }
+    let mut changed = Changed::stepper::<2, u8>([0, 0]);
+    let (a, b) = (Arc::new(Unique), Arc::new(Unique));
+    assert_eq!(
+        [&a, &a, &b].map(|x| changed.step(x.clone(), ())),
+        [(true, 2), (true, 2), (false, 2)]
+    );
+}
+
+#[test]
+fn the_clock_of_a_port_may_itself_be_sampled() {
+    reo! {
+        dataflow Nested {
+            input outer: bool;
+            input inner: bool when outer;
+            input x: u8 when !inner;
+            output y: u8 when outer;
+            y = merge(inner, 0, x);
+        }
+    }
+    let Nested { outer, inner, x, y } = Nested::new();
+    let (waiting, _inner) = (offer(&x, 7), [offer(&inner, true), offer(&inner, false)]);
+    assert_eq!(
+        [false, true, false, true].map(|it| exchange(&outer, it, &y)),
+        [None, Some(0), None, Some(7)]
+    );
+    assert!(waiting.is_done());
 }
 
 #[test]

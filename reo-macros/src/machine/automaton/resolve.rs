@@ -212,7 +212,7 @@ impl Step {
         let mut index = 0;
         while index < body.stmts.len() && !may_leave {
             match pass(&body, index, &mentions, header) {
-                Some(pass) if self.inputs >> pass.input & self.outputs >> pass.output & 1 == 1 => {
+                Some(pass) if self.may_pass(&pass) => {
                     self.passes.push(pass);
                     body.stmts.remove(index);
                 }
@@ -231,6 +231,12 @@ impl Step {
             (bit & passed != 0).then(|| quote_spanned!(located(name.span())=> (*#name)))
         });
         self.body = (!body.stmts.is_empty()).then_some(body);
+    }
+
+    /// An input can move only once. A second assignment of it stays in the body, as a `Copy`.
+    fn may_pass(&self, pass: &Pass) -> bool {
+        let is_listed = self.inputs >> pass.input & self.outputs >> pass.output & 1 == 1;
+        is_listed && self.passes.iter().all(|earlier| earlier.input != pass.input)
     }
 
     /// Keeps the mentions of listed ports, and reports the first of each other port.
