@@ -98,6 +98,24 @@ fn expressions_follow_the_scopes_of_rust() {
 }
 
 #[test]
+fn macros_see_sampled_streams() {
+    macro_rules! sum {
+        ($a:ident plus $b:ident) => {
+            $a + $b
+        };
+    }
+    reo! {
+        dataflow Shown {
+            input ck: bool;
+            input x: u8 when ck;
+            output text: String when ck;
+            text = format!("{x} {} {}", x + 1, sum!(x plus x));
+        }
+    }
+    assert_eq!(Shown::stepper().step(true, Some(4)).unwrap(), "4 5 8");
+}
+
+#[test]
 fn generics_are_bounded_only_as_far_as_the_streams_need() {
     struct Unique;
     reo! {

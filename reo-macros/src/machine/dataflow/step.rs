@@ -4,7 +4,7 @@
 //! stream on the base clock is a variable, and a sampled one an `Option`.
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::Ident;
 use syn::ext::IdentExt;
 
@@ -12,6 +12,7 @@ use super::program::{
     Call, Clock, Equation, Expr, Kind, Pattern, Program, Read, RegisterId, StreamId, operand_of,
 };
 use crate::machine::free_names::{Access, located};
+use crate::tokens::private;
 
 /// A block that gives a `StepFunction`. The first `deciding` equations decide on the ports.
 pub fn step_function(program: &Program, deciding: usize, rt: &TokenStream) -> TokenStream {
@@ -75,7 +76,7 @@ pub fn step_function(program: &Program, deciding: usize, rt: &TokenStream) -> To
 }
 
 fn own(name: &str, index: usize) -> Ident {
-    format_ident!("__{name}{index}", span = Span::mixed_site())
+    private(&format!("__{name}{index}"))
 }
 
 fn or_inferred(ty: &Option<syn::Type>) -> TokenStream {

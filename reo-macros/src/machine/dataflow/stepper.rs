@@ -11,7 +11,7 @@ use crate::tokens::{name, private};
 
 /// The items beside a dataflow's struct. Other definitions have none.
 pub fn stepper(emitter: &Emitter) -> TokenStream {
-    let Emitter { definition, private: rt, cfgs, .. } = emitter;
+    let Emitter { definition, private: rt, .. } = emitter;
     if definition.syntax.form != Form::Dataflow {
         return TokenStream::new();
     }
@@ -42,7 +42,6 @@ pub fn stepper(emitter: &Emitter) -> TokenStream {
     let doc = format!("The dataflow [`{}`] as a plain value, without ports.", name(own));
     let (title, formatter) = (stepper.to_string(), private("formatter"));
     quote! {
-        #cfgs
         #[doc = #doc]
         #vis struct #stepper<#(#generics),*> where #(#predicates,)* {
             #[doc(hidden)]
@@ -57,10 +56,8 @@ pub fn stepper(emitter: &Emitter) -> TokenStream {
             }
         }
 
-        #cfgs
         impl<#(#declared),*> #bounded { #method }
 
-        #cfgs
         impl<#(#declared),*> ::core::fmt::Debug for #bounded {
             fn fmt(&self, #formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 #formatter.debug_struct(#title).finish_non_exhaustive()

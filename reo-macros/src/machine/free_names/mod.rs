@@ -3,12 +3,13 @@
 //! Automata and dataflows give meaning to such names (ports, cells, streams), so they have to know
 //! Rust's scopes: the `x` of `|x| x + 1` is not the stream `x`.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+mod macros;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, ExprCall, Ident, Lifetime, Macro, Pat, Stmt, Token, UnOp};
+use syn::{BinOp, Block, Expr, ExprCall, Ident, Lifetime, Stmt, Token, UnOp};
 
 /// What an expression does with a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,8 +158,14 @@ impl<'a> Walk<'a> {
             // The compiler ignores the invisible brackets of a `$e:expr` once they are rebuilt.
             Expr::Group(group) => {
                 let paren_token = syn::token::Paren(located(group.group_token.span));
-                let inner = group.expr.clone();
-                *expr = Expr::Paren(syn::ExprParen { attrs: Vec::new(), paren_token, expr: inner });
+                *expr = match *group.expr {
+                    Expr::Lit(_) | Expr::Path(_) | Expr::Macro(_) => (*group.expr).clone(),
+                    _ => Expr::Paren(syn::ExprParen {
+                        attrs: Vec::new(),
+                        paren_token,
+                        expr: group.expr.clone(),
+                    }),
+                };
                 self.place(expr, access)
             }
             Expr::Field(field) => self.place(&mut field.base, of_part),
@@ -197,54 +204,6 @@ impl<'a> Walk<'a> {
                 false
             }
         }
-    }
-
-    /// Visits the arguments of a macro. Gives `let`s for the names that cannot be replaced in place.
-    fn arguments(&mut self, mac: &mut Macro) -> TokenStream {
-        let mut bindings = TokenStream::new();
-        let name = mac.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-        if name == "matches"
-            && let Ok((mut value, mut pattern)) = matches_arguments.parse2(mac.tokens.clone())
-        {
-            self.place(&mut value, Access::Look);
-            self.scoped(|walk| walk.visit_pat_mut(&mut pattern));
-            mac.tokens = quote!(#value, #pattern);
-            return bindings;
-        }
-        if name == "stringify" || name == "cfg" {
-            return bindings;
-        }
-
-        let mut hidden = Vec::new();
-        if let Ok(mut arguments) = expression_arguments.parse2(mac.tokens.clone()) {
-            let mut labels = Vec::new();
-            for (argument, _) in &mut arguments {
-                match argument {
-                    Expr::Assign(labelled) if plain_name(&labelled.left).is_some() => {
-                        labels.extend(plain_name(&labelled.left).cloned());
-                        self.visit_expr_mut(&mut labelled.right);
-                    }
-                    _ => self.visit_expr_mut(argument),
-                }
-            }
-            if name != "vec" {
-                names_in(mac.tokens.clone(), &mut hidden);
-                hidden.retain(|(name, access)| {
-                    *access == Access::Look && !labels.iter().any(|label| same(label, name))
-                });
-            }
-            let arguments = arguments.iter().map(|(argument, end)| quote!(#argument #end));
-            mac.tokens = quote!(#(#arguments)*);
-        } else {
-            names_in(mac.tokens.clone(), &mut hidden);
-        }
-        for (name, access) in hidden {
-            if let Some(value) = self.report(&name, access) {
-                let borrow = (access == Access::Look).then(|| quote!(&));
-                bindings.extend(quote!(let #name = #borrow #value; let _ = &#name;));
-            }
-        }
-        bindings
     }
 }
 
@@ -398,75 +357,4 @@ impl VisitMut for Walk<'_> {
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
 
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
-}
-
-/// The arguments of `vec!`, `format!`, `assert!` and their like, each with the mark after it.
-fn expression_arguments(input: ParseStream) -> syn::Result<Vec<(Expr, Option<TokenTree>)>> {
-    let mut arguments = Vec::new();
-    while !input.is_empty() {
-        let argument = input.parse()?;
-        if !(input.is_empty() || input.peek(Token![,]) || input.peek(Token![;])) {
-            return Err(input.error("not a list of expressions"));
-        }
-        arguments.push((argument, input.parse()?));
-    }
-    Ok(arguments)
-}
-
-fn matches_arguments(input: ParseStream) -> syn::Result<(Expr, Pat)> {
-    let value = input.parse()?;
-    input.parse::<Token![,]>()?;
-    let mut pattern = Pat::parse_multi_with_leading_vert(input)?;
-    if let Some(if_token) = input.parse()? {
-        let (pat, guard) = (Box::new(pattern), input.parse()?);
-        pattern = Pat::Guard(syn::PatGuard { attrs: Vec::new(), pat, if_token, guard });
-    }
-    input.parse::<Option<Token![,]>>()?;
-    Ok((value, pattern))
-}
-
-/// Lists what may be variables among a macro's tokens, and what its format strings capture.
-fn names_in(tokens: TokenStream, names: &mut Vec<(Ident, Access)>) {
-    let mut dots = 0;
-    for token in tokens {
-        match &token {
-            TokenTree::Group(group) => names_in(group.stream(), names),
-            TokenTree::Ident(name) if dots != 1 => names.push((name.clone(), Access::Unknown)),
-            TokenTree::Literal(literal) => {
-                if let Ok(text) = syn::parse2::<syn::LitStr>(literal.to_token_stream()) {
-                    let captured = captures(&text.value(), literal.span());
-                    names.extend(captured.into_iter().map(|name| (name, Access::Look)));
-                }
-            }
-            _ => {}
-        }
-        let is_dot = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '.');
-        dots = if is_dot { dots + 1 } else { 0 };
-    }
-}
-
-/// The `x` and `width` of `"{x:>width$}"`.
-fn captures(format: &str, span: Span) -> Vec<Ident> {
-    let format = format.replace("{{", "");
-    let fields = format.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
-    let mut names = Vec::new();
-    for field in fields {
-        let (argument, options) = field.split_once(':').unwrap_or((field, ""));
-        let counts = options.split_inclusive('$').filter_map(|option| {
-            let word =
-                option.strip_suffix('$')?.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
-            Some(word?.trim_start_matches('0'))
-        });
-        for name in std::iter::once(argument.trim_end()).chain(counts) {
-            // Checked first, since the compiler's lexer reports errors of its own.
-            if name.chars().all(|c| c.is_alphanumeric() || c == '_')
-                && name.starts_with(|c: char| !c.is_numeric())
-                && let Ok(mut name) = syn::parse_str::<Ident>(name)
-            {
-                name.set_span(span);
-                names.push(name);
-            }
-        }
-    }
-    names
 }
