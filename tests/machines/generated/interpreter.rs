@@ -9,7 +9,7 @@ pub type Value = Option<i32>;
 
 /// The outputs of a program at each instant of `inputs`.
 pub fn run(programs: &[Program], number: usize, inputs: &[[Value; INPUTS]]) -> Vec<[Value; 3]> {
-    let mut history = History::new(programs, number, inputs);
+    let mut history = History::new(programs, number, inputs.to_vec());
     (0..inputs.len())
         .map(|now| programs[number].outputs.map(|it| history.stream(it, now)))
         .collect()
@@ -18,14 +18,21 @@ pub fn run(programs: &[Program], number: usize, inputs: &[[Value; INPUTS]]) -> V
 struct History<'a> {
     programs: &'a [Program],
     program: &'a Program,
-    inputs: &'a [[Value; INPUTS]],
-    /// Only saves time. An expression is known by its address.
+    inputs: Vec<[Value; INPUTS]>,
+    /// These two only save time. An expression is known by its address.
     known: HashMap<(*const Expr, usize, usize), Value>,
+    callees: HashMap<*const Expr, History<'a>>,
 }
 
 impl<'a> History<'a> {
-    fn new(programs: &'a [Program], number: usize, inputs: &'a [[Value; INPUTS]]) -> Self {
-        History { programs, program: &programs[number], inputs, known: HashMap::new() }
+    fn new(programs: &'a [Program], number: usize, inputs: Vec<[Value; INPUTS]>) -> Self {
+        History {
+            programs,
+            program: &programs[number],
+            inputs,
+            known: HashMap::new(),
+            callees: HashMap::new(),
+        }
     }
 
     fn stream(&mut self, stream: Stream, now: usize) -> Value {
@@ -102,8 +109,13 @@ impl<'a> History<'a> {
                 let instants =
                     (0..=now).map(|then| arguments.each_ref().map(|it| self.value(it, 0, then)));
                 let inputs: Vec<_> = instants.filter(|inputs| inputs[0].is_some()).collect();
-                let output = self.programs[*callee].outputs[component];
-                History::new(self.programs, *callee, &inputs).stream(output, inputs.len() - 1)
+                let (programs, last) = (self.programs, inputs.len() - 1);
+                let history = self
+                    .callees
+                    .entry(expr)
+                    .or_insert_with(|| History::new(programs, *callee, Vec::new()));
+                history.inputs = inputs;
+                history.stream(programs[*callee].outputs[component], last)
             }
         }
     }

@@ -60,3 +60,26 @@ fn read(program: &mut Program, register: Register, extent: Extent) -> Expr {
     program.registers.push(register);
     Expr::leaf(Kind::Register(RegisterId(program.registers.len() - 1)), extent)
 }
+
+#[cfg(test)]
+mod tests {
+    use proc_macro2::TokenStream;
+    use quote::quote;
+
+    fn registers(equations: TokenStream) -> usize {
+        let ports = quote!(input x: u8; input c: bool; output y: u8; output z: u8 when c;);
+        let code = crate::expand::expand(quote!(dataflow D(start: u8) { #ports #equations }));
+        code.to_string().matches(":: Register ::").count()
+    }
+
+    #[test]
+    fn a_constant_start_needs_no_flag() {
+        assert_eq!(registers(quote!(y = fby(0, x); z = fby(start + 1, z);)), 2);
+    }
+
+    #[test]
+    fn each_clock_has_one_flag() {
+        let equations = quote!(y = fby(x, y) + fby(x, fby(y, x)); z = fby(when(x, c), fby(z, z)););
+        assert_eq!(registers(equations), 5 + 2);
+    }
+}
