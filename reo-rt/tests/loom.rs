@@ -1,0 +1,234 @@
+//! Models of waiting, waking, cancelling and closing. loom runs the real code, through its public
+//! API, under every schedule with a bounded number of preemptions, and fails on a deadlock or leak.
+//!
+//! ```sh
+//! RUSTFLAGS="--cfg loom" cargo test -p reo-rt --test loom --target-dir target/loom
+//! ```
+
+#![cfg(loom)]
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::task::{Context, Waker};
+use std::time::Duration;
+
+use loom::future::block_on;
+use loom::thread;
+use reo_rt::{Receiver, RecvError, SendError, Sender, reo};
+
+reo! {
+    connector Wire<T> {
+        input a: T;
+        output b: T;
+
+        a -> b;
+    }
+
+    /// Nothing but a queue, for which the run time has a path of its own.
+    connector Plain<T>(n: usize) {
+        input a: T;
+        output b: T;
+
+        a -> fifo(n) -> b;
+    }
+
+    #[reo(lazy)]
+    connector Scheduled<T> {
+        input a: T;
+        output b: T;
+
+        a -> map(|value| value) -> fifo1() -> b;
+    }
+
+    connector Barrier {
+        input a: ();
+        input b: ();
+
+        (a, b) -> sync_drain();
+    }
+}
+
+/// `LOOM_MAX_PREEMPTIONS` asks for a deeper search.
+fn check(model: impl Fn() + Send + Sync + 'static) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound.get_or_insert(2);
+    // loom's first thread has too small a stack to build a connector in an unoptimised build.
+    let model = Arc::new(model);
+    builder.check(move || {
+        let model = model.clone();
+        thread::Builder::new().stack_size(1 << 16).spawn(move || model()).unwrap().join().unwrap();
+    });
+}
+
+/// Checks a model on each kind of channel, and tells it the number of places.
+fn check_channels<T: Send + 'static>(model: fn(Sender<T>, Receiver<T>, u32)) {
+    println!("a -> b");
+    check(move || {
+        let Wire { a, b } = Wire::new();
+        model(a, b, 0);
+    });
+    for places in [1, 2] {
+        println!("a -> fifo({places}) -> b");
+        check(move || {
+            let Plain { a, b } = Plain::new(places as usize);
+            model(a, b, places);
+        });
+    }
+    println!("lazy");
+    check(move || {
+        let Scheduled { a, b } = Scheduled::new();
+        model(a, b, 1);
+    });
+}
+
+fn fill(tx: &Sender<u32>, places: u32) {
+    (0..places).for_each(|value| tx.try_send(value).unwrap());
+}
+
+/// Polls a future once, and gives its result if it has one.
+fn poll<F: Future + Unpin>(future: &mut F) -> Option<F::Output> {
+    match Pin::new(future).poll(&mut Context::from_waker(Waker::noop())) {
+        std::task::Poll::Ready(output) => Some(output),
+        std::task::Poll::Pending => None,
+    }
+}
+
+#[test]
+fn threads_wake_each_other() {
+    check_channels(|tx, rx, places| {
+        let sender = thread::spawn(move || (0..=places).try_for_each(|value| tx.send(value)));
+        assert!(rx.iter().eq(0..=places));
+        assert_eq!(sender.join().unwrap(), Ok(()));
+    });
+}
+
+#[test]
+fn tasks_wake_each_other() {
+    check_channels(|tx, rx, places| {
+        fill(&tx, places);
+        let sender = thread::spawn(move || block_on(tx.send_async(places)));
+        assert!(std::iter::from_fn(|| block_on(rx.recv_async()).ok()).eq(0..=places));
+        assert_eq!(sender.join().unwrap(), Ok(()));
+    });
+}
+
+#[test]
+fn two_senders_share_a_port() {
+    check_channels(|tx, rx, _| {
+        let senders = [1, 2].map(|value| {
+            let tx = tx.clone();
+            thread::spawn(move || tx.send(value).unwrap())
+        });
+        assert_eq!(rx.recv().unwrap() + rx.recv().unwrap(), 3);
+        senders.into_iter().for_each(|sender| sender.join().unwrap());
+    });
+}
+
+#[test]
+fn two_receivers_share_one_value_and_the_end() {
+    check_channels(|tx, rx, _| {
+        let receivers = [rx.clone(), rx].map(|rx| thread::spawn(move || rx.recv().unwrap_or(0)));
+        tx.send(7).unwrap();
+        tx.close();
+        assert_eq!(receivers.map(|receiver| receiver.join().unwrap()).iter().sum::<u32>(), 7);
+    });
+}
+
+#[test]
+fn a_cancelled_receive_passes_its_value_on() {
+    check_channels(|tx, rx, _| {
+        let mut first = rx.recv_async();
+        assert_eq!(poll(&mut first), None);
+        let (other, port) = (rx.clone(), tx.clone());
+        let second = thread::spawn(move || other.recv());
+        let sender = thread::spawn(move || port.send(1));
+        drop(first);
+        assert_eq!((second.join().unwrap(), sender.join().unwrap()), (Ok(1), Ok(())));
+    });
+}
+
+#[test]
+fn a_withdrawn_send_is_handed_back_or_received() {
+    check_channels(|tx, rx, places| {
+        fill(&tx, places);
+        let mut send = tx.send_async(places);
+        assert_eq!(poll(&mut send), None);
+        let receiver = thread::spawn(move || rx.iter().collect::<Vec<_>>());
+        let unsent = send.withdraw();
+        drop(tx);
+        assert!(receiver.join().unwrap().into_iter().chain(unsent).eq(0..=places));
+    });
+}
+
+#[test]
+fn a_send_that_times_out_is_handed_back_or_received() {
+    check_channels(|tx, rx, places| {
+        fill(&tx, places);
+        let receiver = thread::spawn(move || rx.iter().collect::<Vec<_>>());
+        let unsent = tx.send_timeout(places, Duration::ZERO).err().map(|error| error.into_inner());
+        drop(tx);
+        assert!(receiver.join().unwrap().into_iter().chain(unsent).eq(0..=places));
+    });
+}
+
+#[test]
+fn a_receive_that_times_out_takes_nothing() {
+    check_channels(|tx, rx, _| {
+        let sender = thread::spawn(move || tx.send(1));
+        assert!(rx.recv_timeout(Duration::ZERO).into_iter().chain(&rx).eq([1]));
+        assert_eq!(sender.join().unwrap(), Ok(()));
+    });
+}
+
+#[test]
+fn a_send_that_races_with_close_is_refused_or_received() {
+    check_channels(|tx, rx, _| {
+        let port = tx.clone();
+        let sender = thread::spawn(move || port.send(1).err().map(|SendError(value)| value));
+        tx.close();
+        let received = rx.recv().ok();
+        assert!(sender.join().unwrap().into_iter().chain(received).eq([1]));
+        assert_eq!(rx.recv(), Err(RecvError));
+    });
+}
+
+#[test]
+fn a_receiver_that_leaves_strands_no_sender_and_no_value() {
+    struct Counted(Arc<AtomicUsize>);
+    impl Drop for Counted {
+        fn drop(&mut self) {
+            self.0.fetch_add(1, Relaxed);
+        }
+    }
+
+    check_channels(|tx, rx, places| {
+        let drops = Arc::new(AtomicUsize::new(0));
+        let leaver = thread::spawn(move || drop(rx));
+        let sent = (0..=places).filter(|_| tx.send(Counted(drops.clone())).is_ok()).count();
+        leaver.join().unwrap();
+        assert!(sent <= places as usize);
+        assert_eq!(drops.load(Relaxed), places as usize + 1);
+    });
+}
+
+#[test]
+fn closed_is_woken() {
+    check_channels(|tx, rx, _| {
+        let leaver = thread::spawn(move || drop(rx));
+        block_on(tx.closed());
+        assert!(tx.try_send(1).unwrap_err().is_disconnected());
+        leaver.join().unwrap();
+    });
+}
+
+#[test]
+fn both_or_neither_pass_a_barrier() {
+    check(|| {
+        let Barrier { a, b } = Barrier::new();
+        let other = thread::spawn(move || b.send(()).is_ok());
+        let has_passed = a.send_timeout((), Duration::ZERO).is_ok();
+        drop(a);
+        assert_eq!(other.join().unwrap(), has_passed);
+    });
+}
