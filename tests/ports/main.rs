@@ -11,5 +11,6 @@ mod leaving;
 mod panics;
 mod reentrancy;
 mod streams;
+mod stress;
 mod values;
 mod waiting;

@@ -26,13 +26,16 @@ pub struct Watchdog {
 
 impl Watchdog {
     pub fn start() -> Self {
+        Self::named(thread::current().name().unwrap_or("a test").into())
+    }
+
+    pub fn named(name: String) -> Self {
         let (leash, dropped) = mpsc::channel();
-        let test = thread::current();
         thread::spawn(move || {
             if dropped.recv_timeout(Duration::from_secs(60)) == Err(mpsc::RecvTimeoutError::Timeout)
             {
                 // The harness would keep the output of `eprintln!` to itself.
-                let _ = writeln!(io::stderr(), "{} hangs", test.name().unwrap_or("a test"));
+                let _ = writeln!(io::stderr(), "{name} hangs");
                 process::exit(1);
             }
         });
