@@ -95,7 +95,7 @@ reo! {
         cell wins: Vec<Proposal> = Vec::new();
 
         state Running {
-            // Rule 1: its own numbers, rising. Rule 3.b: nothing of an older attempt goes out later.
+            // Rule 1: its own numbers, rising. Rule 3.b: no older proposal goes out later.
             on (timeout) if unsent.is_empty() {
                 latest.round += 1;
                 prepared.clear();
@@ -114,7 +114,8 @@ reo! {
                                 Some(prior) if rule == Rule3e::Kept => prior.value,
                                 _ => wish,
                             };
-                            unsent.extend(to_acceptors(Message::Propose(Proposal { number, value })));
+                            let proposal = Proposal { number, value };
+                            unsent.extend(to_acceptors(Message::Propose(proposal)));
                         }
                     }
                     Message::ProposalAccept { proposal, acceptor } => {

@@ -96,7 +96,10 @@ fn a_step_without_ports_runs_when_its_guard_holds() {
 
             state Idle { on (start) => Busy { (*n, *count) = (start, 0); } }
             state Busy {
-                on () if *n != 1 { *n = if *n % 2 == 0 { *n / 2 } else { 3 * *n + 1 }; *count += 1; }
+                on () if *n != 1 {
+                    *n = if *n % 2 == 0 { *n / 2 } else { 3 * *n + 1 };
+                    *count += 1;
+                }
                 on (steps) if *n == 1 => Idle { steps = *count; }
             }
         }
@@ -268,7 +271,7 @@ reo! {
 #[test]
 fn a_body_runs_only_when_its_step_fires() {
     let Running { item, sum } = Running::new();
-    assert!(is_full(&item, 50) && !offer(&item, 60).is_done() && is_empty(&sum));
+    assert!(is_full(&item, 50) && !offer(&item, 60).succeeded() && is_empty(&sum));
     assert_eq!(exchange(&item, 1, &sum), Some(1));
 }
 

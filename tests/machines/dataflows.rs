@@ -82,7 +82,11 @@ fn expressions_follow_the_scopes_of_rust() {
             named = Named { name, x };
             let width = 3;
             let names = (0..2).map(|_| fby(name, named.name)).collect::<Vec<_>>();
-            text = format!("{x:>width$} {} {name} {{x}} {0}", vec![names; 2].concat().join("+"), name = matches!(r#type, Some(n) if n < x));
+            text = format!(
+                "{x:>width$} {} {name} {{x}} {0}",
+                vec![names; 2].concat().join("+"),
+                name = matches!(r#type, Some(n) if n < x),
+            );
         }
     }
     let mut scopes = Scopes::stepper();
@@ -119,7 +123,10 @@ fn macros_see_sampled_streams() {
 fn generics_are_bounded_only_as_far_as_the_streams_need() {
     struct Unique;
     reo! {
-        dataflow Changed<const N: usize, T, Counter: Default + Clone + Into<usize>>(weights: [u8; N]) {
+        dataflow Changed<const N: usize, T, Counter>(weights: [u8; N])
+        where
+            Counter: Default + Into<usize>,
+        {
             input x: Arc<T>;
             input _pace: ();
             output same: bool;
@@ -154,7 +161,7 @@ fn the_clock_of_a_port_may_itself_be_sampled() {
         [false, true, false, true].map(|it| exchange(&outer, it, &y)),
         [None, Some(0), None, Some(7)]
     );
-    assert!(waiting.is_done());
+    assert!(waiting.succeeded());
 }
 
 #[test]
@@ -197,7 +204,7 @@ fn a_port_may_be_sampled_by_a_computed_stream() {
     assert_eq!(exchange(&x, 'a', &y), Some('a'));
     let next = offer(&x, 'b');
     assert_eq!(y.try_iter().collect::<String>(), "abb");
-    assert!(next.is_done());
+    assert!(next.succeeded());
 }
 
 reo! {

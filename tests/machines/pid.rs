@@ -47,7 +47,7 @@ fn the_controller_computes_the_sequence_maps() {
 #[test]
 fn the_loop_settles_and_sounds_the_alarm_when_it_cannot() {
     let ControlLoop { leak, report } = ControlLoop::new(TUNING);
-    let run = |share| (0..60).map(|_| exchange(&leak, share, &report).unwrap()).last().unwrap();
+    let run = |share| (0..60).fold(None, |_, _| exchange(&leak, share, &report)).unwrap();
     let (level, alarm) = run(0.1);
     assert!((level - TUNING.set_point).abs() < 0.01 && !alarm, "level {level}");
     let (level, alarm) = run(0.6);

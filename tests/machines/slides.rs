@@ -110,7 +110,7 @@ fn current_waits_for_x_only_when_it_is_due() {
 
     let (_default, early) = (offer(&d, 0), offer(&x, 9));
     assert_eq!(exchange(&ck, false, &y), Some(7));
-    assert!(!early.is_done());
+    assert!(!early.succeeded());
 }
 
 #[test]

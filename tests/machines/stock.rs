@@ -103,10 +103,10 @@ fn overlapping_readers_do_not_starve_a_writer() {
     feed(&lock.request_write, [()]);
     let (writer, reader) = (offer(&lock.start_write, ()), offer(&lock.start_read, ()));
     feed(&lock.end_read, [(), ()]);
-    assert!(writer.is_done());
+    assert!(writer.succeeded());
     assert!(is_full(&lock.request_write, ()) && is_full(&lock.end_read, ()));
     feed(&lock.end_write, [()]);
-    assert!(reader.is_done());
+    assert!(reader.succeeded());
 }
 
 #[test]
@@ -117,5 +117,5 @@ fn queueing_writers_do_not_starve_a_reader() {
     let reader = offer(&lock.start_read, ());
     feed(&lock.start_write, [()]);
     feed(&lock.end_write, [()]);
-    assert!(reader.is_done());
+    assert!(reader.succeeded());
 }

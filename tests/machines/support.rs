@@ -21,7 +21,7 @@ impl<'a, T> Pending<'a, T> {
         std::pin::Pin::new(&mut self.0).take_output().flatten()
     }
 
-    pub fn is_done(self) -> bool {
+    pub fn succeeded(self) -> bool {
         self.outcome().is_some()
     }
 }

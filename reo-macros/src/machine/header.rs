@@ -39,7 +39,11 @@ impl<'a> Header<'a> {
         let mut has_twins = false;
         for (index, Port { name, len, .. }) in definition.ports.iter().enumerate() {
             if let Some(len) = len {
-                errors.at(len, "only a `connector` can have port arrays; put `merge()`, `gather()` or `route(f)` around this part");
+                errors.at(
+                    len,
+                    "only a `connector` can have port arrays; put `merge()`, \
+                    `gather()` or `route(f)` around this part",
+                );
             } else if header.parameters.iter().any(|it| same(it, name)) {
                 errors.at(name, format!("`{name}` is already the name of a parameter"));
             }

@@ -81,7 +81,7 @@ fn inputs(program: &Program, seed: u64) -> Vec<[Value; 3]> {
 fn through((a, c, x, y, k, z): &Ports, now: (i32, bool, Value)) -> (i32, bool, Value) {
     let sends = [offer(x, now.2.unwrap_or(-1)), offer(a, now.0), offer(c, now.1)];
     let (z, y, k) = (ask(z), ask(y), ask(k));
-    assert_eq!(sends.map(|send| send.is_done()), [now.2.is_some(), true, true], "x, a, c taken");
+    assert_eq!(sends.map(|send| send.succeeded()), [now.2.is_some(), true, true], "x, a, c taken");
     (y.outcome().expect("y"), k.outcome().expect("k"), z.outcome())
 }
 

@@ -166,7 +166,7 @@ fn body(header: &Header, step: &Step, frame: &Ident) -> TokenStream {
     let (declared, given): (Vec<_>, Vec<_>) =
         ports(header, step, Direction::Output, (results, results))
             .map(|(name, ty, at)| {
-                // As a tuple, so that rustc does not suggest a start value in the port's declaration.
+                // As a tuple, or rustc would suggest a start value in the port's declaration.
                 let (declaration, value) = (
                     quote!(let (#name,): (#ty,);),
                     relocate(quote!(#name), end.unwrap_or(name.span())),
@@ -176,7 +176,7 @@ fn body(header: &Header, step: &Step, frame: &Ident) -> TokenStream {
             .unzip();
 
     let (label, body) = (body_label(), &step.body);
-    let mut code = quote!(let () = #label: #body;);
+    let mut code = quote!(#label: #body);
     if results == 0 {
         // A body may do nothing but panic, and then what follows must not count as unreachable.
         code = quote!(if true { #code });

@@ -108,7 +108,13 @@ fn report_unreachable(states: &[&State], steps: &[Step], errors: &mut Errors) {
     for (root, state) in states.iter().enumerate() {
         if root > 0 && !reached[root] {
             let (name, start) = (&state.name, &states[0].name);
-            errors.at(name, format!("the state `{name}` is unreachable: no steps lead to it from the start, `{start}`"));
+            errors.at(
+                name,
+                format!(
+                    "the state `{name}` is unreachable: no steps lead to it \
+                from the start, `{start}`"
+                ),
+            );
         }
         // What only a reported state leads to is part of the same mistake.
         let mut open = vec![root];
@@ -186,7 +192,13 @@ impl Step {
             match side {
                 Direction::Input => self.sees |= 1 << port,
                 Direction::Output if matches!(access, Access::Callee | Access::Unknown) => {}
-                Direction::Output => errors.at(&name, format!("a guard cannot see the output `{name}`, which has no value until the body runs")),
+                Direction::Output => errors.at(
+                    &name,
+                    format!(
+                        "a guard cannot see the output \
+                    `{name}`, which has no value until the body runs"
+                    ),
+                ),
             }
         }
         self.guard = Some(guard);
@@ -205,7 +217,13 @@ impl Step {
         for (_, port, name) in self.names.iter().filter(|(side, ..)| *side == Direction::Output) {
             // Whether every path assigns it once is for rustc to say.
             if !mentions.iter().any(|it| it.is(Direction::Output, *port)) {
-                errors.at(name, format!("this step does not assign its output `{name}`; add `{name} = ...;` to its body"));
+                errors.at(
+                    name,
+                    format!(
+                        "this step does not assign its output `{name}`; add \
+                    `{name} = ...;` to its body"
+                    ),
+                );
             }
         }
 
@@ -249,10 +267,18 @@ impl Step {
             if others[..index].iter().any(|it| it.is(*side, *port)) {
                 continue;
             }
-            errors.at(name, match side {
-                Direction::Input if self.closed >> port & 1 == 1 => format!("`{name}` is closed in this step, so it has no value"),
-                _ => format!("this step uses the port `{name}` but does not list it; add it to `on (...)`"),
-            });
+            errors.at(
+                name,
+                match side {
+                    Direction::Input if self.closed >> port & 1 == 1 => {
+                        format!("`{name}` is closed in this step, so it has no value")
+                    }
+                    _ => format!(
+                        "this step uses the port `{name}` but does not list it; add it to \
+                    `on (...)`"
+                    ),
+                },
+            );
         }
         listed
     }

@@ -135,7 +135,8 @@ impl Scope<'_, '_> {
                 }
                 PortClock::Local(ref local) => {
                     let why = format!(
-                        "a port of `{name}` is sampled by `{local}`, which its caller cannot see; make that an output"
+                        "a port of `{name}` is sampled by `{local}`, which its caller cannot \
+                         see; make that an output"
                     );
                     self.refuse(name, why)
                 }
@@ -149,8 +150,14 @@ impl Scope<'_, '_> {
     fn sampler(&mut self, clock: &syn::Expr) -> Option<Sampler> {
         match (unwrapped(clock), plain_name(clock)) {
             (_, Some(name)) => self.sampler_named(name, true),
-            (syn::Expr::Unary(it), _) if matches!(it.op, UnOp::Not(_)) => self.sampler(&it.expr).map(Sampler::negated),
-            _ => self.refuse(clock, "a clock is the name of a stream, as in `ck` or `!ck`; give this one a name with `let`"),
+            (syn::Expr::Unary(it), _) if matches!(it.op, UnOp::Not(_)) => {
+                self.sampler(&it.expr).map(Sampler::negated)
+            }
+            _ => self.refuse(
+                clock,
+                "a clock is the name of a stream, as in `ck` or `!ck`; give \
+                this one a name with `let`",
+            ),
         }
     }
 
@@ -233,7 +240,8 @@ impl Visitor for Extraction<'_, '_, '_> {
         let operand = match captured {
             Some(name) => {
                 let why = format!(
-                    "`{name}` is a variable of this expression, but a stream operator needs streams; define it by an equation"
+                    "`{name}` is a variable of this expression, but a stream operator needs \
+                     streams; define it by an equation"
                 );
                 self.scope.refuse(&name, why)
             }

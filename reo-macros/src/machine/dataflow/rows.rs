@@ -22,7 +22,8 @@ pub fn table(
 ) -> Option<Table> {
     let Some(sets) = port_sets(program) else {
         let message = format!(
-            "the clocks of these ports combine in more than {MAX_VALUATIONS} ways; split the dataflow, or send an `Option`"
+            "the clocks of these ports combine in more than {MAX_VALUATIONS} ways; split the \
+             dataflow, or send an `Option`"
         );
         errors.at(header.name, message);
         return None;
@@ -61,7 +62,9 @@ pub fn function(header: &Header, table: &Table) -> TokenStream {
         .iter()
         .map(|row| [row.inputs, row.outputs, seen(row)])
         .map(|masks| quote!([#(#masks),*]));
-    let masks = quote!(let [#inputs, #outputs, #sees] = (&[#(#masks),*])[#row as ::core::primitive::usize];);
+    let masks = quote! {
+        let [#inputs, #outputs, #sees] = (&[#(#masks),*])[#row as ::core::primitive::usize];
+    };
 
     let input_numbers = 0..header.inputs.len() as u32;
     let test = (table.rows.len() > 1).then(|| {
@@ -74,7 +77,8 @@ pub fn function(header: &Header, table: &Table) -> TokenStream {
         quote!(#rt::Request::Test(#row, _, #frame) => {
             #masks
             let #outputs = ::core::primitive::u128::from(#outputs) << #count;
-            #step.would_fire(#outputs | ::core::primitive::u128::from(#inputs), (#(#values,)*)).into()
+            let #inputs = ::core::primitive::u128::from(#inputs);
+            #step.would_fire(#outputs | #inputs, (#(#values,)*)).into()
         })
     });
     let (output_numbers, fields) =

@@ -113,12 +113,13 @@ impl Writer<'_> {
     fn holds(&self, clock: Clock) -> Option<TokenStream> {
         let Clock::On(sampler) = clock else { return None };
         let (flag, is) = (self.variable_at(sampler.stream, sampler.span), sampler.is);
+        let span = located(sampler.span);
         Some(match self.is_sampled(sampler.stream) {
             true => {
-                quote_spanned!(located(sampler.span)=> ::core::matches!(#flag, ::core::option::Option::Some(#is)))
+                quote_spanned!(span=> ::core::matches!(#flag, ::core::option::Option::Some(#is)))
             }
             false if is => quote!(#flag),
-            false => quote_spanned!(located(sampler.span)=> !#flag),
+            false => quote_spanned!(span=> !#flag),
         })
     }
 

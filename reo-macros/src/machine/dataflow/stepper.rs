@@ -22,7 +22,7 @@ pub fn stepper(emitter: &Emitter) -> TokenStream {
         (&half.params, half.declared(), half.applied(), &half.predicates);
     let bounded = quote!(#stepper<#(#applied),*> where #(#predicates,)*);
 
-    // A dataflow with an error still gets these items, which keeps its users free of further errors.
+    // A dataflow with an error still gets these items, which spares its users further errors.
     let step = definition.machine.as_ref().and_then(|machine| machine.step.as_ref());
     let build = match step.filter(|_| definition.shape.is_some()) {
         Some(step) => quote!(#stepper { __step: #step }),

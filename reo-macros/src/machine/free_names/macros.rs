@@ -9,7 +9,7 @@ use syn::{Expr, ExprLit, Ident, Lit, LitStr, Macro, Pat, Token};
 use super::{Access, Walk, located, plain_name, same};
 
 impl Walk<'_> {
-    /// Visits the arguments of a macro. Gives `let`s for the names that cannot be replaced in place.
+    /// Visits the arguments of a macro. Gives `let`s for names that cannot be replaced in place.
     pub(super) fn arguments(&mut self, mac: &mut Macro) -> TokenStream {
         let mut bindings = TokenStream::new();
         let name = mac.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();

@@ -5,8 +5,8 @@ crate::reo! {
     ///
     /// A reader sends on `start_read`, then `end_read`. A writer sends on `request_write`,
     /// `start_write`, then `end_write`. Once a request is accepted no new reader enters, so the
-    /// writer waits only for those already inside. Waiting readers and writers take turns. Clone the
-    /// ports for each thread or task.
+    /// writer waits only for those already inside. Waiting readers and writers take turns. Clone
+    /// the ports for each thread or task.
     ///
     /// ```
     /// use reo_rt::connectors::ReadersWriter;
