@@ -13,6 +13,7 @@ mod machine;
 mod port;
 #[cfg(feature = "remote")]
 pub mod remote;
+mod spin;
 mod sync;
 mod values;
 mod wiring;

@@ -16,6 +16,13 @@ pub use crate::machine::*;
 pub use crate::values::{Function, Ticket, Values};
 pub use crate::wiring::{Equipment, Leaf, Site, Type, Types, Whole, Wiring, arrow, built, port};
 
+/// The same names, in a module that rustc shows in its messages instead of this one.
+pub mod wiring {
+    pub use crate::wiring::{
+        Equipment, Leaf, Site, Type, Types, Whole, Wiring, arrow, built, port,
+    };
+}
+
 /// What a definition's hidden function gives.
 pub type Wired = Result<shape::Ports, net::Stop>;
 

@@ -2,11 +2,15 @@
 
 #[cfg(loom)]
 pub(crate) use loom::{
-    sync::{Arc, Mutex, MutexGuard, atomic},
+    sync::{Arc, atomic},
     thread,
 };
 #[cfg(not(loom))]
 pub(crate) use std::{
-    sync::{Arc, Mutex, MutexGuard, atomic},
+    sync::{Arc, atomic},
     thread,
 };
+
+/// Keeps a value off its neighbours' cache lines.
+#[repr(align(128))]
+pub(crate) struct Padded<T>(pub(crate) T);

@@ -5,23 +5,49 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::mem;
+use std::num::NonZeroU64;
 
-/// Names a value inside a connector.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Ticket {
-    store: u32,
-    slot: u32,
-}
+/// Names a value inside a connector: a slab, and a slot in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(NonZeroU64);
 
 impl Ticket {
-    /// A placeholder, until a call fills in its result.
-    pub const NONE: Self = Self { store: 0, slot: 0 };
+    /// Stands for every `()`, which needs no slot. It also fills places that hold no value yet.
+    pub const NONE: Self = Self(NonZeroU64::MAX);
+
+    #[inline]
+    fn new(store: usize, slot: u32) -> Self {
+        Self(NonZeroU64::MIN | (u64::from(slot) << 32 | (store as u64) << 1))
+    }
+
+    #[inline]
+    fn store(self) -> usize {
+        (self.0.get() as u32 >> 1) as usize
+    }
+
+    #[inline]
+    fn slot(self) -> u32 {
+        (self.0.get() >> 32) as u32
+    }
+}
+
+impl Default for Ticket {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+/// `()`, if that is what `T` is. The compiler knows, so asking costs nothing.
+#[inline]
+fn as_unit<T: 'static>() -> Option<&'static T> {
+    (&() as &dyn Any).downcast_ref()
 }
 
 /// Has the values locked, and can let go of them.
 pub(crate) trait Holder {
     fn values(&mut self) -> &mut Values;
-    fn release(&mut self);
+    /// Releases the lock, perhaps after taking out more values.
+    fn proceed(&mut self);
 }
 
 /// Takes a value out, lets go of the lock, and only then drops it.
@@ -78,6 +104,7 @@ impl<T> Slab<T> {
 trait Store: Any + Send {
     fn copy(&mut self, slot: u32, cloners: &[Box<dyn Any + Send>]) -> u32;
     fn delete(&mut self, slot: u32);
+    fn take_boxed(&mut self, slot: u32) -> Box<dyn Send>;
     fn is_full(&self, slot: u32) -> bool;
     fn slots(&self) -> u32;
 }
@@ -98,6 +125,10 @@ impl<T: Send + 'static> Store for Slab<T> {
         self.remove(slot, false);
     }
 
+    fn take_boxed(&mut self, slot: u32) -> Box<dyn Send> {
+        Box::new(self.remove(slot, false))
+    }
+
     fn is_full(&self, slot: u32) -> bool {
         matches!(self.slots[slot as usize], Slot::Full(_))
     }
@@ -109,6 +140,7 @@ impl<T: Send + 'static> Store for Slab<T> {
 
 struct Entry {
     id: TypeId,
+    size: usize,
     store: Box<dyn Store>,
     /// `None` if dropping the type runs no code.
     drop_unlocked: Option<DropUnlocked>,
@@ -124,34 +156,51 @@ pub struct Values {
     pub(crate) trash: Vec<Ticket>,
     /// While set, `take` keeps the slot for `restore`.
     pub(crate) is_lending: bool,
+    #[cfg(feature = "remote")]
+    pub(crate) tags: crate::remote::Tags,
 }
 
 impl Values {
     /// Stores a value.
     #[inline]
     pub fn put<T: Send + 'static>(&mut self, value: T) -> Ticket {
+        if as_unit::<T>().is_some() {
+            return Ticket::NONE;
+        }
         let known = self.stores.iter().position(|entry| entry.id == TypeId::of::<T>());
-        let store = known.unwrap_or_else(|| self.add_store::<T>()) as u32;
-        Ticket { store, slot: self.slab::<T>(store).insert(value) }
+        let store = known.unwrap_or_else(|| self.add_store::<T>());
+        Ticket::new(store, self.slab::<T>(store).insert(value))
     }
 
     /// Looks at a value.
     #[inline]
     pub fn get<T: 'static>(&self, ticket: Ticket) -> &T {
-        let store: &dyn Any = &*self.stores[ticket.store as usize].store;
-        store.downcast_ref::<Slab<T>>().expect("arrows join equal types").get(ticket.slot)
+        if let Some(unit) = as_unit() {
+            return unit;
+        }
+        let store: &dyn Any = &*self.stores[ticket.store()].store;
+        store.downcast_ref::<Slab<T>>().expect("arrows join equal types").get(ticket.slot())
     }
 
     /// Takes a value out.
     #[inline]
     pub fn take<T: 'static>(&mut self, ticket: Ticket) -> T {
+        if let Some(unit) = (&mut Some(()) as &mut dyn Any).downcast_mut().and_then(Option::take) {
+            return unit;
+        }
         let is_loan = self.is_lending;
-        self.slab(ticket.store).remove(ticket.slot, is_loan)
+        #[cfg(feature = "remote")]
+        if !is_loan {
+            self.tags.removed(ticket);
+        }
+        self.slab(ticket.store()).remove(ticket.slot(), is_loan)
     }
 
     /// Gives back a value that was taken while lending.
     pub(crate) fn restore<T: 'static>(&mut self, ticket: Ticket, value: T) {
-        self.slab(ticket.store).slots[ticket.slot as usize] = Slot::Full(value);
+        if ticket != Ticket::NONE {
+            self.slab(ticket.store()).slots[ticket.slot() as usize] = Slot::Full(value);
+        }
     }
 
     pub(crate) fn allow_copies<T: Clone + 'static>(&mut self) {
@@ -161,14 +210,24 @@ impl Values {
     }
 
     #[inline]
-    pub(crate) fn copy(&mut self, Ticket { store, slot }: Ticket) -> Ticket {
-        Ticket { store, slot: self.stores[store as usize].store.copy(slot, &self.cloners) }
+    pub(crate) fn copy(&mut self, ticket: Ticket) -> Ticket {
+        if ticket == Ticket::NONE {
+            return ticket;
+        }
+        let slot = self.stores[ticket.store()].store.copy(ticket.slot(), &self.cloners);
+        let copy = Ticket::new(ticket.store(), slot);
+        #[cfg(feature = "remote")]
+        self.tags.copied(ticket, copy);
+        copy
     }
 
     /// Drops a value: now if that runs no code, else once the lock is released.
     #[inline]
     pub(crate) fn discard(&mut self, ticket: Ticket) {
-        match self.stores[ticket.store as usize].drop_unlocked {
+        if ticket == Ticket::NONE {
+            return;
+        }
+        match self.stores[ticket.store()].drop_unlocked {
             Some(_) => self.trash.push(ticket),
             None => self.delete(ticket),
         }
@@ -177,26 +236,46 @@ impl Values {
     /// Drops a value here and now.
     #[inline]
     pub(crate) fn delete(&mut self, ticket: Ticket) {
-        self.stores[ticket.store as usize].store.delete(ticket.slot);
+        #[cfg(feature = "remote")]
+        self.tags.removed(ticket);
+        self.stores[ticket.store()].store.delete(ticket.slot());
+    }
+
+    /// Empties the trash into boxes.
+    pub(crate) fn box_trash(&mut self) -> Vec<Box<dyn Send>> {
+        #[cfg(feature = "remote")]
+        self.trash.iter().for_each(|&ticket| self.tags.removed(ticket));
+        let take = |ticket: Ticket| self.stores[ticket.store()].store.take_boxed(ticket.slot());
+        self.trash.drain(..).map(take).collect()
+    }
+
+    pub(crate) fn size_of(&self, ticket: Ticket) -> usize {
+        self.stores[ticket.store()].size
     }
 
     /// Drops a value from the trash, after making `holder` release the lock.
     pub(crate) fn drop_unlocked(holder: &mut dyn Holder, ticket: Ticket) {
-        let drop = holder.values().stores[ticket.store as usize].drop_unlocked;
+        let drop = holder.values().stores[ticket.store()].drop_unlocked;
         drop.expect("only values that run code when dropped are put off")(holder, ticket);
     }
 
+    #[cfg(feature = "remote")]
+    pub(crate) fn is<T: 'static>(&self, ticket: Ticket) -> bool {
+        self.stores.get(ticket.store()).map_or(TypeId::of::<()>(), |entry| entry.id)
+            == TypeId::of::<T>()
+    }
+
     pub(crate) fn contains(&self, ticket: Ticket) -> bool {
-        self.stores[ticket.store as usize].store.is_full(ticket.slot)
+        ticket == Ticket::NONE || self.stores[ticket.store()].store.is_full(ticket.slot())
     }
 
     /// Discards every value but these.
     pub(crate) fn discard_all_but(&mut self, mut kept: Vec<Ticket>) {
         kept.extend(&self.trash);
         kept.sort_unstable();
-        for store in 0..self.stores.len() as u32 {
-            for slot in 0..self.stores[store as usize].store.slots() {
-                let ticket = Ticket { store, slot };
+        for store in 0..self.stores.len() {
+            for slot in 0..self.stores[store].store.slots() {
+                let ticket = Ticket::new(store, slot);
                 if self.contains(ticket) && kept.binary_search(&ticket).is_err() {
                     self.discard(ticket);
                 }
@@ -205,8 +284,8 @@ impl Values {
     }
 
     #[inline]
-    fn slab<T: 'static>(&mut self, store: u32) -> &mut Slab<T> {
-        let store: &mut dyn Any = &mut *self.stores[store as usize].store;
+    fn slab<T: 'static>(&mut self, store: usize) -> &mut Slab<T> {
+        let store: &mut dyn Any = &mut *self.stores[store].store;
         store.downcast_mut().expect("arrows join equal types")
     }
 
@@ -214,10 +293,11 @@ impl Values {
     fn add_store<T: Send + 'static>(&mut self) -> usize {
         let drop_unlocked: DropUnlocked = |holder, ticket| {
             let _value: T = holder.values().take(ticket);
-            holder.release();
+            holder.proceed();
         };
         self.stores.push(Entry {
             id: TypeId::of::<T>(),
+            size: size_of::<T>(),
             store: Box::new(Slab::<T> { slots: Vec::new(), free: 0 }),
             drop_unlocked: mem::needs_drop::<T>().then_some(drop_unlocked),
         });

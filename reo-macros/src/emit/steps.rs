@@ -1,6 +1,6 @@
 //! Writes the composed steps as straight-line code: a test for each, and the moves that fire it.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use reo_automata::compose::ComposedStep;
 use reo_automata::net::{Condition, Kind, Net, PartId};
@@ -41,10 +41,11 @@ pub(super) fn program(flat: &Flat, hidden: &TokenStream) -> Option<TokenStream> 
         steps.iter().map(|step| writer.is_enabled(step)),
         steps.iter().map(|step| writer.commands(&step.commands, false).0),
     );
-    let fingerprint = net.fingerprint();
+    let (fingerprint, words) = (net.fingerprint(), steps.len().div_ceil(64));
     Some(quote! {
         #hidden::Program {
             fingerprint: #fingerprint,
+            words: #words,
             triggers: &[#(#triggers),*],
             ranks: &[#(#ranks),*],
             is_enabled: |#state, #step| match #step { #(#numbers => #tests,)* _ => false },
@@ -62,7 +63,7 @@ fn part(part: PartId) -> Literal {
 }
 
 fn register(register: Register) -> Ident {
-    format_ident!("v{}", register.0, span = Span::mixed_site())
+    private(&format!("v{}", register.0))
 }
 
 struct Writer<'a> {

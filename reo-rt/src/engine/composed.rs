@@ -11,6 +11,8 @@ pub type StepSet = [u64; 4];
 pub struct Program {
     /// The fingerprint of the net that they were generated for.
     pub fingerprint: u64,
+    /// How many words of a [`StepSet`] its steps take up.
+    pub words: usize,
     /// For each part, the steps that its change may enable.
     pub triggers: &'static [StepSet],
     /// For each step, its parts that have a preference, in order, each with the alternative that it
@@ -24,7 +26,7 @@ pub struct Program {
 
 pub(crate) struct Composed {
     program: &'static Program,
-    /// Holds every step that is enabled.
+    /// While steps fire, holds every one that is enabled.
     candidates: StepSet,
     /// For each step, when it last won against another. The one that has waited longest is next.
     wins: Vec<u64>,
@@ -48,19 +50,20 @@ impl Composed {
     /// Fires one step, and tells whether there was one.
     #[inline]
     pub(crate) fn fire_next(&mut self, state: &mut State) -> bool {
+        let Program { triggers, is_enabled, fire, words, .. } = self.program;
+        let candidates = &mut self.candidates[..*words];
         while let Some(part) = state.next_dirty() {
-            for (word, bits) in self.candidates.iter_mut().zip(self.program.triggers[part.index()])
-            {
+            for (word, bits) in candidates.iter_mut().zip(&triggers[part.index()]) {
                 *word |= bits;
             }
         }
         let (mut enabled, mut count) = (0, 0);
-        for (at, word) in self.candidates.iter_mut().enumerate() {
+        for (at, word) in candidates.iter_mut().enumerate() {
             let mut rest = *word;
             while rest != 0 {
                 let bit = rest.trailing_zeros() as usize;
                 rest &= rest - 1;
-                if (self.program.is_enabled)(state, at * 64 + bit) {
+                if is_enabled(state, at * 64 + bit) {
                     (enabled, count) = (at * 64 + bit, count + 1);
                 } else {
                     *word &= !(1 << bit);
@@ -69,13 +72,14 @@ impl Composed {
         }
         match count {
             0 => return false,
-            1 => (self.program.fire)(state, enabled),
-            _ => (self.program.fire)(state, self.arbitrate()),
+            1 => fire(state, enabled),
+            _ => fire(state, self.arbitrate()),
         }
         true
     }
 
     /// Picks the enabled step that has waited longest, among those that no other beats.
+    #[inline(never)]
     fn arbitrate(&mut self) -> usize {
         let steps = members(self.candidates);
         let needed = steps.clone().last().map_or(0, |last| last + 1);

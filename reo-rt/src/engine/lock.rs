@@ -1,116 +1,40 @@
 //! The lock around a connector, and the work that is put off until it is released.
 
 use std::any::Any;
+use std::collections::VecDeque;
+use std::mem::take;
 use std::ops::{Deref, DerefMut};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{PoisonError, TryLockError};
 
 use reo_automata::net::Net;
 
 use super::Engine;
 use super::wait::Waiter;
-use crate::sync::{Mutex, MutexGuard, thread};
+use crate::spin::{Guard, SpinLock};
+use crate::sync::Padded;
 use crate::values::{Holder, Values};
 
 /// A connector, as its ports share it.
-#[repr(align(128))]
 pub(crate) struct Connector {
-    engine: Mutex<Engine>,
+    engine: Padded<SpinLock<Engine>>,
     pub(crate) net: std::sync::Arc<Net>,
 }
 
 impl Connector {
     pub(crate) fn new(engine: Engine) -> Self {
-        Self { net: engine.net.clone(), engine: Mutex::new(engine) }
+        Self { net: engine.net.clone(), engine: Padded(SpinLock::new(engine)) }
     }
 
     #[inline]
     pub(crate) fn lock(&self) -> Locked<'_> {
-        Locked {
-            connector: self,
-            engine: Some(self.try_acquire().unwrap_or_else(|| self.acquire())),
-        }
-    }
-
-    // The engine catches users' panics and keeps its own record of them, so the mutex's is ignored.
-    #[inline]
-    fn try_acquire(&self) -> Option<MutexGuard<'_, Engine>> {
-        match self.engine.try_lock() {
-            Ok(engine) => Some(engine),
-            Err(TryLockError::Poisoned(error)) => Some(error.into_inner()),
-            Err(TryLockError::WouldBlock) => None,
-        }
-    }
-
-    /// The lock is held for nanoseconds and sleeping costs microseconds, so back off before sleeping.
-    #[cold]
-    fn acquire(&self) -> MutexGuard<'_, Engine> {
-        const ROUNDS: u32 = if cfg!(loom) { 0 } else { 16 };
-        for round in 0..ROUNDS {
-            match round {
-                0..8 => (0..1 << round).for_each(|_| std::hint::spin_loop()),
-                _ => thread::yield_now(),
-            }
-            if let Some(engine) = self.try_acquire() {
-                return engine;
-            }
-        }
-        self.engine.lock().unwrap_or_else(PoisonError::into_inner)
+        Locked { engine: Some(self.engine.0.lock()) }
     }
 }
 
 /// Holds the lock. Dropping it releases the lock, then wakes waiters and drops discarded values,
 /// and last resumes a panic that a user's code raised meanwhile.
 pub(crate) struct Locked<'a> {
-    connector: &'a Connector,
-    engine: Option<MutexGuard<'a, Engine>>,
-}
-
-impl Locked<'_> {
-    /// Does some of the work that was put off, and releases the lock before any user's code runs.
-    /// `has_more` says whether to come back, even if that code panics.
-    fn work(&mut self, has_more: &mut bool) {
-        /// So many waiters are taken along at once, which needs no allocation.
-        const BATCH: usize = 8;
-        let state = &mut self.state;
-        if !state.wakes.is_empty() {
-            let waiters: [Option<Waiter>; BATCH] = std::array::from_fn(|_| state.wakes.pop_front());
-            *has_more = state.has_chores();
-            self.release();
-            let mut first_panic = None;
-            for waiter in waiters.into_iter().flatten() {
-                first_panic =
-                    first_panic.or(panic::catch_unwind(AssertUnwindSafe(|| waiter.wake())).err());
-            }
-            if let Some(payload) = first_panic {
-                panic::resume_unwind(payload);
-            }
-        } else if let Some(ticket) = state.values.trash.pop() {
-            *has_more = state.has_chores();
-            Values::drop_unlocked(self, ticket);
-        } else {
-            let _function = state.junk.pop();
-            *has_more = state.has_chores();
-            self.release();
-        }
-    }
-
-    fn finish(&mut self) {
-        let mut first_panic: Option<Box<dyn Any + Send>> = self.state.panic.take();
-        let mut has_more = true;
-        while has_more {
-            if self.engine.is_none() {
-                self.engine =
-                    Some(self.connector.try_acquire().unwrap_or_else(|| self.connector.acquire()));
-            }
-            let result = panic::catch_unwind(AssertUnwindSafe(|| self.work(&mut has_more)));
-            first_panic = first_panic.or(result.err());
-        }
-        // A second panic while the thread unwinds would abort the process.
-        if let Some(payload) = first_panic.filter(|_| !std::thread::panicking()) {
-            panic::resume_unwind(payload);
-        }
-    }
+    engine: Option<Guard<'a, Engine>>,
 }
 
 impl Drop for Locked<'_> {
@@ -122,13 +46,67 @@ impl Drop for Locked<'_> {
     }
 }
 
-impl Holder for Locked<'_> {
-    fn values(&mut self) -> &mut Values {
-        &mut self.state.values
+impl Locked<'_> {
+    /// Takes along all the work that was put off, so that a `Drop` or waker which uses the connector
+    /// finds none of it: each would otherwise run inside the one before.
+    #[inline(never)]
+    fn finish(&mut self) {
+        let (functions, panic) = (take(&mut self.state.junk), self.state.panic.take());
+        let mut chores = Chores { locked: self, stack: 0, panic };
+        chores.proceed();
+        functions.into_iter().for_each(|function| chores.attempt(|_| drop(function)));
+        // A second panic while the thread unwinds would abort the process.
+        if let Some(payload) = chores.panic.filter(|_| !std::thread::panicking()) {
+            panic::resume_unwind(payload);
+        }
+    }
+}
+
+struct Chores<'a, 'b> {
+    locked: &'a mut Locked<'b>,
+    /// About how many bytes of the stack hold discarded values.
+    stack: usize,
+    /// The first panic of users' code.
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+impl Chores<'_, '_> {
+    fn attempt(&mut self, work: impl FnOnce(&mut Self)) {
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| work(self))) {
+            self.panic.get_or_insert(payload);
+        }
     }
 
+    /// Releases the lock, wakes the waiters, and drops the values that found no room on the stack.
     fn release(&mut self) {
-        self.engine = None;
+        /// So many waiters need no allocation.
+        const FEW: usize = 8;
+        let state = &mut self.locked.state;
+        let few: [Option<Waiter>; FEW] = std::array::from_fn(|_| state.wakes.pop_front());
+        let more = if state.wakes.is_empty() { VecDeque::new() } else { take(&mut state.wakes) };
+        let values = state.values.box_trash();
+        self.locked.engine = None;
+        few.into_iter().flatten().chain(more).for_each(|waiter| self.attempt(|_| waiter.wake()));
+        values.into_iter().for_each(|value| self.attempt(|_| drop(value)));
+    }
+}
+
+impl Holder for Chores<'_, '_> {
+    fn values(&mut self) -> &mut Values {
+        &mut self.locked.state.values
+    }
+
+    /// Moves discarded values to the stack, latest first and one call deeper each, which needs no
+    /// allocation. They are dropped on the way back, once the innermost call has released the lock.
+    fn proceed(&mut self) {
+        const STACK: usize = 32 * 1024;
+        const FRAME: usize = 256;
+        let values = &mut self.locked.state.values;
+        let fits = |&ticket: &_| self.stack == 0 || self.stack + values.size_of(ticket) <= STACK;
+        let Some(ticket) = values.trash.last().copied().filter(fits) else { return self.release() };
+        self.stack += FRAME + values.size_of(ticket);
+        values.trash.pop();
+        self.attempt(|chores| Values::drop_unlocked(chores, ticket));
     }
 }
 

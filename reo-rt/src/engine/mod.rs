@@ -5,6 +5,7 @@
 
 mod composed;
 mod ending;
+mod lane;
 mod lazy;
 mod lock;
 mod operations;
@@ -19,14 +20,17 @@ use std::sync::Arc;
 use reo_automata::net::{Kind, Net, PartId};
 
 pub use composed::Program;
+pub(crate) use lane::{Lane, Pump, Refusal};
 pub(crate) use lock::{Connector, Locked};
 pub(crate) use operations::{OpId, Status};
+pub(crate) use state::Observer;
 pub use state::State;
-pub(crate) use wait::{News, Parker, Waiter};
+pub(crate) use wait::{News, Parker, SPINS, Waiter, linger};
 
 use crate::values::Ticket;
 use composed::Composed;
 use ending::Ending;
+use lane::Route;
 use lazy::Lazy;
 
 enum Finder {
@@ -45,12 +49,13 @@ pub(crate) enum Phase {
 }
 
 /// Everything behind a connector's lock.
+#[repr(C)]
 pub(crate) struct Engine {
     pub(crate) state: State,
-    pub(crate) net: Arc<Net>,
-    pub(crate) phase: Phase,
     finder: Finder,
+    pub(crate) phase: Phase,
     ending: Option<Box<Ending>>,
+    pub(crate) net: Arc<Net>,
     open_outputs: usize,
 }
 
@@ -77,21 +82,42 @@ impl Engine {
         self.guarded(Self::settle);
     }
 
+    /// The lane at a port whose values are `T`s, if its wiring allows one.
+    pub(crate) fn lane<T: Send + 'static>(&mut self, port: PartId) -> Option<Arc<dyn Pump>> {
+        /// A lane keeps one value inline and moves values between its ends.
+        const LARGEST_VALUE: usize = 1024;
+        let route = Route::of(&self.net, port).filter(|_| size_of::<T>() <= LARGEST_VALUE)?;
+        let State { slots, extras, .. } = &mut self.state;
+        let buffer = &slots[route.buffer.index()];
+        if extras[port.index()].lane.is_none() && buffer.level == 0 {
+            let lane: Arc<dyn Pump> = Arc::new(Lane::<T>::new(route, buffer.capacity as usize));
+            for end in [route.input, route.output] {
+                slots[end.index()].has_lane = true;
+                extras[end.index()].lane = Some(Arc::clone(&lane));
+            }
+        }
+        extras[port.index()].lane.clone()
+    }
+
+    /// Makes every value and operation pass through the engine from now on.
+    pub(crate) fn retire_lanes(&mut self) {
+        self.net.ports().iter().flatten().for_each(|&port| self.state.retire_lane(port));
+    }
+
     /// Posts a send of `value`, or a receive, and fires what it can.
     pub(crate) fn post(&mut self, port: PartId, value: Option<Ticket>) -> OpId {
         let state = &mut self.state;
         let id = state.operations.insert(value);
-        let slot = &mut state.slots[port.index()];
-        if slot.has_returns {
-            let returns = &mut state.extras[port.index()].returns;
-            let (turn, value) = returns.pop_front().expect("the slot says so");
-            slot.has_returns = !returns.is_empty();
+        if let Some((turn, value)) = state.take_returned(port) {
             (state.operations[id].turn, state.operations[id].value) = (turn, Some(value));
             state.end(id, Status::Done);
-        } else if slot.is_dead {
+        } else if state.slots[port.index()].is_dead {
             state.end(id, Status::Disconnected);
         } else {
             state.enqueue(port, id);
+            if state.slots[port.index()].has_lane {
+                state.pump(port);
+            }
             self.guarded(|engine| {
                 engine.settle();
                 let Self { state, net, ending: Some(ending), .. } = engine else { return };
@@ -155,13 +181,24 @@ impl Engine {
                 self.guarded(Self::settle);
             }
         }
-        (status, self.state.operations.remove(id))
+        let value = self.state.operations.remove(id);
+        // A receive that failed may be in time for a value that was given back since.
+        if status == Status::Disconnected
+            && let Some((_, returned)) = self.state.take_returned(port)
+        {
+            return (Status::Done, Some(returned));
+        }
+        (status, value)
     }
 
     /// Takes back an operation whose result nobody wants. A value that it has received goes to the
     /// port's next receive.
     pub(crate) fn cancel(&mut self, port: PartId, id: OpId) {
-        let turn = self.state.operations[id].turn;
+        let (turn, value) = (self.state.operations[id].turn, self.state.operations[id].value);
+        if self.status(id) == Status::Disconnected && value.is_none() {
+            self.state.operations.remove(id);
+            return;
+        }
         let (status, Some(value)) = self.collect(port, id) else { return };
         let state = &mut self.state;
         if status != Status::Done || state.slots[port.index()].is_closed {
@@ -172,6 +209,7 @@ impl Engine {
             let returns = &mut state.extras[port.index()].returns;
             returns.insert(returns.partition_point(|&(other, _)| other < turn), (turn, value));
             state.slots[port.index()].has_returns = true;
+            state.pump(port);
         }
     }
 
@@ -180,6 +218,8 @@ impl Engine {
         if self.state.slots[port.index()].is_closed {
             return;
         }
+
+        self.state.retire_lane(port);
         let is_output = self.net.kind(port) == Kind::Output;
         self.open_outputs -= usize::from(is_output);
         if is_output && self.open_outputs == 0 && self.phase == Phase::Running {
@@ -213,7 +253,9 @@ impl Engine {
                 Finder::Composed(composed) => composed.fire_next(state),
                 Finder::Lazy(lazy) => lazy.fire_next(net, state),
             };
-            if !has_fired && !ending.as_mut().is_some_and(|ending| ending.review(net, state)) {
+            if has_fired {
+                state.observer.take_if(|observer| !observer.step());
+            } else if !ending.as_mut().is_some_and(|ending| ending.review(net, state)) {
                 return;
             }
         }
@@ -236,6 +278,7 @@ impl Engine {
     /// other connectors, whose users would otherwise wait for ever.
     #[cold]
     fn stop(&mut self, phase: Phase) {
+        self.retire_lanes();
         let Self { state, net, .. } = self;
         (self.phase, self.ending, state.journal) = (phase, None, None);
         net.ports().iter().flatten().for_each(|&port| state.disconnect(port));

@@ -23,6 +23,8 @@ pub(crate) enum Status {
     Disconnected,
 }
 
+/// It has a cache line to itself, since it passes between two threads.
+#[repr(align(64))]
 pub(crate) struct Operation {
     pub(crate) status: Status,
     /// The value that is not yet sent, or already received.
@@ -56,10 +58,11 @@ impl Queue {
 
 /// A slab of operations. It allocates only when more are under way than ever before.
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Operations {
-    slots: Vec<Operation>,
     /// The next free slot, or the number of slots.
     free: u32,
+    slots: Vec<Operation>,
 }
 
 impl Operations {

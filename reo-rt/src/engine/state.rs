@@ -4,10 +4,12 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use reo_automata::net::{Condition, PartId};
 use reo_automata::plan::{Command, Register};
 
+use super::lane::Pump;
 use super::operations::{OpId, Operations, Queue, Status};
 use super::trial::Loans;
 use super::wait::{News, Waiter};
@@ -15,6 +17,7 @@ use crate::values::{Function, Ticket, Values};
 
 /// What steps read and write of a part. It is small, so that a step touches few cache lines.
 #[derive(Clone, Debug, Default)]
+#[repr(align(32))]
 pub(crate) struct Slot {
     /// See [`Condition`].
     pub(crate) level: u32,
@@ -23,12 +26,14 @@ pub(crate) struct Slot {
     front: Ticket,
     /// A port's operations.
     pub(crate) queue: Queue,
-    is_dirty: bool,
+    /// Its place in the list of dirty parts: 0 if it is not in it, else 1 + the list's rest.
+    link: u32,
     /// Its users have closed the port.
     pub(crate) is_closed: bool,
     /// The port is closed, or no step will ever use it again.
     pub(crate) is_dead: bool,
     pub(crate) has_returns: bool,
+    pub(crate) has_lane: bool,
 }
 
 impl Slot {
@@ -50,20 +55,32 @@ pub(crate) struct Extra {
     pub(crate) watchers: Queue,
     /// Values that cancelled receives gave back to a port, each with its turn.
     pub(crate) returns: VecDeque<(u64, Ticket)>,
+    /// The short cut at a port.
+    pub(crate) lane: Option<Arc<dyn Pump>>,
 }
 
-/// The present state of a connector.
+/// Is told of each step, under the lock.
+pub(crate) trait Observer: Send {
+    /// The step that is firing completes an operation at this port.
+    fn port(&mut self, port: PartId);
+    /// It has fired. Returns whether to go on observing.
+    fn step(&mut self) -> bool;
+}
+
+/// The present state of a connector. What every operation writes comes first, next to the lock.
 #[derive(Default)]
+#[repr(C)]
 pub struct State {
+    /// The list of parts whose change may have enabled a step: 0 if empty, else 1 + its first.
+    dirty: u32,
+    deliveries: u64,
+    pub(crate) operations: Operations,
     pub(crate) slots: Vec<Slot>,
     pub(crate) extras: Vec<Extra>,
-    pub(crate) operations: Operations,
     pub(crate) values: Values,
-    /// The parts whose change may have enabled a step.
-    dirty: Vec<PartId>,
     /// Once the connector has begun to end: each part that changed, with its slot as it was.
     pub(crate) journal: Option<Vec<(PartId, Slot)>>,
-    deliveries: u64,
+    pub(crate) observer: Option<Box<dyn Observer>>,
     pub(crate) loans: Loans,
     /// Waiters to wake once the lock is released.
     pub(crate) wakes: VecDeque<Waiter>,
@@ -174,6 +191,7 @@ impl State {
     /// Completes the first send at a port.
     #[inline]
     pub fn accept(&mut self, port: u32) {
+        self.observe(port);
         let id = self.first(port);
         self.unqueue(PartId(port), id);
         self.operations[id].value = None;
@@ -183,6 +201,7 @@ impl State {
     /// Completes the first receive at a port.
     #[inline]
     pub fn deliver(&mut self, port: u32, value: Ticket) {
+        self.observe(port);
         self.deliveries += 1;
         self.hand_over(PartId(port), self.deliveries, value);
     }
@@ -195,10 +214,29 @@ impl State {
         self.end(id, Status::Done);
     }
 
+    /// The earliest value that a cancelled receive gave back to a port, with its turn.
+    #[inline]
+    pub(crate) fn take_returned(&mut self, port: PartId) -> Option<(u64, Ticket)> {
+        let slot = &mut self.slots[port.index()];
+        if !slot.has_returns {
+            return None;
+        }
+        let returns = &mut self.extras[port.index()].returns;
+        slot.has_returns = returns.len() > 1;
+        returns.pop_front()
+    }
+
     /// Makes room for so many parts.
     pub(crate) fn grow(&mut self, parts: usize) {
         self.slots.resize_with(parts, Slot::default);
         self.extras.resize_with(parts, Extra::default);
+    }
+
+    #[inline]
+    fn observe(&mut self, port: u32) {
+        if let Some(observer) = &mut self.observer {
+            observer.port(PartId(port));
+        }
     }
 
     #[inline]
@@ -229,11 +267,17 @@ impl State {
     /// Ends an operation that is in no queue any more, and tells its waiter.
     #[inline]
     pub(crate) fn end(&mut self, id: OpId, status: Status) {
+        self.operations[id].status = status;
+        if self.operations[id].waiter.is_some() {
+            self.tell(id);
+        }
+    }
+
+    fn tell(&mut self, id: OpId) {
         let operation = &mut self.operations[id];
-        operation.status = status;
         let Some(waiter) = operation.waiter.take() else { return };
         if let Waiter::Thread(signal) = &waiter {
-            let is_sent = status == Status::Done && operation.value.is_none();
+            let is_sent = operation.status == Status::Done && operation.value.is_none();
             if is_sent {
                 self.operations.remove(id);
             }
@@ -269,27 +313,50 @@ impl State {
     /// The slot of a part that is about to change.
     #[inline]
     pub(crate) fn change(&mut self, part: PartId) -> &mut Slot {
-        if let Some(journal) = &mut self.journal {
-            journal.push((part, self.slots[part.index()].clone()));
+        if self.journal.is_some() {
+            self.record(part);
         }
         self.touch(part);
         &mut self.slots[part.index()]
     }
 
+    #[inline(never)]
+    fn record(&mut self, part: PartId) {
+        if let Some(journal) = &mut self.journal {
+            journal.push((part, self.slots[part.index()].clone()));
+        }
+    }
+
     /// Notes that a step with this part may have become enabled.
     #[inline]
     pub(crate) fn touch(&mut self, part: PartId) {
-        if !std::mem::replace(&mut self.slots[part.index()].is_dirty, true) {
-            self.dirty.push(part);
+        let slot = &mut self.slots[part.index()];
+        if slot.link == 0 && !slot.has_lane {
+            slot.link = 1 + std::mem::replace(&mut self.dirty, 1 + part.0);
         }
     }
 
     /// Takes one of the parts that [`touch`](Self::touch) noted.
     #[inline]
     pub(crate) fn next_dirty(&mut self) -> Option<PartId> {
-        let part = self.dirty.pop()?;
-        self.slots[part.index()].is_dirty = false;
+        let part = PartId(self.dirty.checked_sub(1)?);
+        self.dirty = std::mem::take(&mut self.slots[part.index()].link) - 1;
         Some(part)
+    }
+
+    /// Lets the lane at a port catch up with its operations.
+    pub(crate) fn pump(&mut self, port: PartId) {
+        if let Some(lane) = self.extras[port.index()].lane.take() {
+            lane.pump(self);
+            self.extras[port.index()].lane = Some(lane);
+        }
+    }
+
+    /// Ends the lane at a port, if it has one.
+    pub(crate) fn retire_lane(&mut self, port: PartId) {
+        if let Some(lane) = self.extras[port.index()].lane.take() {
+            lane.retire(self);
+        }
     }
 
     /// Whether anything is put off until the lock is released.

@@ -111,11 +111,18 @@ impl<T> fmt::Debug for RecvFuture<'_, T> {
 pub struct ClosedFuture<'a> {
     port: &'a Port,
     id: Option<OpId>,
+    #[cfg(feature = "remote")]
+    far: crate::remote::FarRequest,
 }
 
 impl<'a> ClosedFuture<'a> {
     pub(super) fn new(port: &'a Port) -> Self {
-        Self { port, id: None }
+        Self {
+            port,
+            id: None,
+            #[cfg(feature = "remote")]
+            far: crate::remote::FarRequest::new(),
+        }
     }
 }
 
@@ -123,7 +130,12 @@ impl Future for ClosedFuture<'_> {
     type Output = ();
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        let Self { port, id } = self.get_mut();
+        let this = self.get_mut();
+        #[cfg(feature = "remote")]
+        if let Some(far) = &this.port.far {
+            return far.poll_closed(&mut this.far, cx.waker());
+        }
+        let Self { port, id, .. } = this;
         let mut engine = port.connector.lock();
         let id = *id.get_or_insert_with(|| engine.watch(port.id));
         if engine.status(id) != Status::Waiting {
@@ -137,6 +149,10 @@ impl Future for ClosedFuture<'_> {
 
 impl Drop for ClosedFuture<'_> {
     fn drop(&mut self) {
+        #[cfg(feature = "remote")]
+        if let Some(far) = &self.port.far {
+            return far.cancel(&mut self.far);
+        }
         if let Some(id) = self.id {
             let _waiter = self.port.connector.lock().unwatch(self.port.id, id);
         }

@@ -4,6 +4,7 @@ mod future;
 mod receiver;
 mod sender;
 
+use std::any::Any;
 use std::fmt;
 use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
@@ -14,7 +15,10 @@ pub use future::{ClosedFuture, RecvFuture, SendFuture};
 pub use receiver::{IntoIter, Iter, Receiver, TryIter};
 pub use sender::Sender;
 
-use crate::engine::{Connector, Locked, News, OpId, Parker, Phase, Status, Waiter};
+use crate::engine::{
+    Connector, Lane, Locked, News, OpId, Parker, Phase, Pump, Refusal, SPINS, Status, Waiter,
+    linger,
+};
 use crate::sync::Arc;
 
 /// How long an operation may wait.
@@ -26,6 +30,10 @@ pub(crate) enum Patience {
 }
 
 impl Patience {
+    fn deadline(self) -> Option<Instant> {
+        if let Self::Until(deadline) = self { Some(deadline) } else { None }
+    }
+
     fn lasting(timeout: Duration) -> Self {
         Instant::now().checked_add(timeout).map_or(Self::Forever, Self::Until)
     }
@@ -39,22 +47,75 @@ pub(crate) type Outcome<T> = (Status, Option<T>);
 pub(crate) struct Port {
     pub(crate) connector: Arc<Connector>,
     pub(crate) id: PartId,
+    pub(crate) lane: Option<std::sync::Arc<dyn Pump>>,
+    /// Takes all operations, if the port was claimed from a host.
+    #[cfg(feature = "remote")]
+    pub(crate) far: Option<Box<crate::remote::FarPort>>,
 }
 
 impl Port {
+    pub(crate) fn new<T: Send + 'static>(connector: Arc<Connector>, id: PartId) -> Self {
+        let lane = connector.lock().lane::<T>(id);
+        Self {
+            connector,
+            id,
+            lane,
+            #[cfg(feature = "remote")]
+            far: None,
+        }
+    }
+
     /// Sends `value`, or receives, and blocks the thread meanwhile.
     #[inline]
     pub(crate) fn perform<T: Send + 'static>(
         &self,
-        value: Option<T>,
+        mut value: Option<T>,
         patience: Patience,
     ) -> Outcome<T> {
+        #[cfg(feature = "remote")]
+        if let Some(far) = &self.far {
+            return far.perform(value, patience);
+        }
+        let Some(lane) = self.lane() else { return self.schedule(value, patience) };
+        match lane.pass(&mut value) {
+            Ok(()) => (Status::Done, value),
+            Err(Refusal::NotNow) if patience == Patience::None => (Status::Waiting, value),
+            Err(Refusal::NotNow) => self.retry(lane, value, patience),
+            Err(Refusal::Shut) => self.schedule(value, patience),
+        }
+    }
+
+    #[inline]
+    fn lane<T: 'static>(&self) -> Option<&Lane<T>> {
+        (self.lane.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// Tries a lane for a while, since waiting in the engine shuts it for the other side too.
+    #[inline(never)]
+    fn retry<T: Send + 'static>(
+        &self,
+        lane: &Lane<T>,
+        mut value: Option<T>,
+        patience: Patience,
+    ) -> Outcome<T> {
+        // In a long queue, looking seldom lets the other side build up a batch undisturbed.
+        let stride = (lane.capacity() / 8).clamp(1, SPINS as usize) as u32;
+        let mut result = Err(Refusal::NotNow);
+        linger(stride, patience.deadline(), || {
+            result = lane.pass(&mut value);
+            result != Err(Refusal::NotNow)
+        });
+        if result.is_ok() { (Status::Done, value) } else { self.schedule(value, patience) }
+    }
+
+    #[inline(never)]
+    fn schedule<T: Send + 'static>(&self, value: Option<T>, patience: Patience) -> Outcome<T> {
         let mut engine = self.connector.lock();
         let id = self.post(&mut engine, value);
         if engine.status(id) == Status::Waiting && patience != Patience::None {
-            let deadline =
-                if let Patience::Until(deadline) = patience { Some(deadline) } else { None };
-            let Some(again) = self.block(engine, id, deadline) else { return (Status::Done, None) };
+            let Some(again) = self.block(engine, id, patience.deadline()) else {
+                return (Status::Done, None);
+            };
             engine = again;
         }
         let outcome = self.collect(&mut engine, id);
@@ -93,12 +154,14 @@ impl Port {
             }
         }
 
-        let mut parker = Parker::take();
+        let parker = Parker::take();
         engine.set_waiter(id, Some(parker.waiter()));
         let unwinding = Unwinding(self, id, &parker);
         drop(engine);
         std::mem::forget(unwinding);
-        parker.wait(deadline);
+        if !linger(1, deadline, || parker.news().is_some()) {
+            parker.sleep(deadline);
+        }
         // News is told under the lock, so the second look settles a race with the deadline.
         let is_unsent = || parker.news() != Some(News::Sent);
         let mut engine = is_unsent().then(|| self.connector.lock()).filter(|_| is_unsent());
@@ -110,10 +173,18 @@ impl Port {
     }
 
     pub(crate) fn close(&self) {
+        #[cfg(feature = "remote")]
+        if let Some(far) = &self.far {
+            return far.close();
+        }
         self.connector.lock().close(self.id);
     }
 
     pub(crate) fn is_poisoned(&self) -> bool {
+        #[cfg(feature = "remote")]
+        if let Some(far) = &self.far {
+            return far.is_poisoned();
+        }
         self.connector.lock().phase == Phase::Poisoned
     }
 
@@ -134,11 +205,17 @@ impl Drop for Port {
 /// An operation that a task waits for. Its owner must cancel it if it has not ended.
 pub(crate) struct Request {
     id: Option<OpId>,
+    #[cfg(feature = "remote")]
+    far: crate::remote::FarRequest,
 }
 
 impl Request {
     pub(crate) const fn new() -> Self {
-        Self { id: None }
+        Self {
+            id: None,
+            #[cfg(feature = "remote")]
+            far: crate::remote::FarRequest::new(),
+        }
     }
 
     /// Posts a send of `value`, or a receive, unless one is under way; and looks how far it is.
@@ -149,6 +226,13 @@ impl Request {
         value: &mut Option<T>,
         waker: &Waker,
     ) -> Poll<Outcome<T>> {
+        #[cfg(feature = "remote")]
+        if let Some(far) = &port.far {
+            return far.poll(&mut self.far, value, waker);
+        }
+        if self.id.is_none() && port.lane().is_some_and(|lane| lane.pass(value).is_ok()) {
+            return Poll::Ready((Status::Done, value.take()));
+        }
         let mut engine = port.connector.lock();
         let id = *self.id.get_or_insert_with(|| port.post(&mut engine, value.take()));
         if engine.status(id) == Status::Waiting {
@@ -164,6 +248,10 @@ impl Request {
 
     /// Takes the operation back, with the value that it has not sent, or has received.
     pub(crate) fn withdraw<T: 'static>(&mut self, port: &Port) -> Option<T> {
+        #[cfg(feature = "remote")]
+        if let Some(far) = &port.far {
+            return far.withdraw(&mut self.far);
+        }
         let id = self.id.take()?;
         let mut engine = port.connector.lock();
         let _waiter = engine.set_waiter(id, None);
@@ -175,6 +263,10 @@ impl Request {
     /// Takes the operation back. An unsent value is dropped, and a received one goes to the next receive.
     #[inline]
     pub(crate) fn cancel(&mut self, port: &Port) {
+        #[cfg(feature = "remote")]
+        if let Some(far) = &port.far {
+            return far.cancel(&mut self.far);
+        }
         let Some(id) = self.id.take() else { return };
         let mut engine = port.connector.lock();
         let _waiter = engine.set_waiter(id, None);

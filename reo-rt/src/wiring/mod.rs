@@ -296,17 +296,22 @@ pub trait Field {
 }
 
 /// A port that has no type yet.
-pub struct Handle(Port);
+pub struct Handle(Arc<Connector>, PartId);
 
-impl<T> Field for Sender<T> {
+fn next_port<T: Send + 'static>(ports: &mut impl Iterator<Item = Handle>) -> Port {
+    let Handle(connector, id) = ports.next().expect("the macro knows how many ports there are");
+    Port::new::<T>(connector, id)
+}
+
+impl<T: Send + 'static> Field for Sender<T> {
     fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
-        Self::new(ports.next().expect("the macro knows how many ports there are").0)
+        Self::new(next_port::<T>(ports))
     }
 }
 
-impl<T> Field for Receiver<T> {
+impl<T: Send + 'static> Field for Receiver<T> {
     fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
-        Self::new(ports.next().expect("the macro knows how many ports there are").0)
+        Self::new(next_port::<T>(ports))
     }
 }
 
@@ -327,11 +332,7 @@ impl Handles {
     pub fn field<F: Field>(&mut self) -> F {
         let ports = &self.connector.net.ports()[self.declaration];
         self.declaration += 1;
-        F::from_ports(
-            &mut ports
-                .iter()
-                .map(|&id| Handle(Port { connector: Arc::clone(&self.connector), id })),
-        )
+        F::from_ports(&mut ports.iter().map(|&id| Handle(Arc::clone(&self.connector), id)))
     }
 }
 

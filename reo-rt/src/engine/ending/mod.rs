@@ -74,6 +74,7 @@ impl Ending {
     }
 
     /// Takes in the latest changes, and acts on every end that they cut off.
+    #[inline(never)]
     pub(crate) fn cut(&mut self, net: &Net, state: &mut State) {
         loop {
             while let Some((part, before)) = state.journal.as_mut().and_then(Vec::pop) {
@@ -107,6 +108,7 @@ impl Ending {
 
     /// Fails the waiting operations that can no longer complete, and tells automata which inputs
     /// have ended. No step may be enabled. Returns whether one may be now.
+    #[inline(never)]
     pub(crate) fn review(&mut self, net: &Net, state: &mut State) -> bool {
         let mut has_changed = false;
         while let Some(claim @ (part, fact)) = self.live.next_doubt() {
@@ -131,6 +133,7 @@ impl Ending {
     }
 
     /// Disconnects a port that somebody waits on, if no step will use it again.
+    #[inline(never)]
     pub(crate) fn review_port(&mut self, net: &Net, state: &mut State, port: PartId) {
         let is_awaited = state.has(port.0) || state.extras[port.index()].watchers.first().is_some();
         if is_awaited && !self.live.allows(net, state, (port, Fact::Fires), None) {
@@ -139,6 +142,7 @@ impl Ending {
     }
 
     /// Fails a waiting send if no step will take its value, and tells whether it did.
+    #[inline(never)]
     pub(crate) fn review_send(
         &mut self,
         net: &Net,

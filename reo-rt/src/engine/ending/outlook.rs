@@ -67,9 +67,9 @@ impl Notes {
         let slot = &state.slots[part.index()];
         let Fact::Holds(condition) = fact else { return false };
         match (net.kind(part), self.closed) {
-            (Kind::Input, Closed::All) | (Kind::Output, Closed::All | Closed::Outputs) => {
-                !slot.is_closed
-            }
+            // A port that has disconnected stays so, even if a `detachable()` later sets it free.
+            (Kind::Input | Kind::Output, Closed::All) => !slot.is_dead,
+            (Kind::Output, Closed::Outputs) => !slot.is_closed,
             (Kind::Input | Kind::Output, _) => true,
             // If its output were cut off, it would drop.
             (Kind::Detachable, Closed::Outputs) => true,

@@ -139,6 +139,7 @@ impl Lazy {
     }
 
     /// Fires one step, and tells whether there was one.
+    #[inline(never)]
     pub(crate) fn fire_next(&mut self, net: &Net, state: &mut State) -> bool {
         while let Some(part) = state.next_dirty() {
             self.notes.hubs.wake(part);
@@ -207,8 +208,11 @@ impl Lazy {
             let rank = |best: &Step| best.alternative(part).expect("it is in the step");
             self.notes.bounded.push(part);
             self.notes.bounds[part.index()] = rank(&self.best);
-            let may_improve =
-                rank(&self.best) > 0 && self.notes.hopeless[part.index()] != self.notes.round;
+            // Preferences that go round in a circle come back to a part. Stopping at the same place
+            // each time would starve a step.
+            let may_improve = rank(&self.best) > 0
+                && self.notes.hopeless[part.index()] != self.notes.round
+                && (self.wins[part.index()] != self.notes.round || self.random.below(2) == 0);
             let is_improved = may_improve && self.find(net, state, part);
             if is_improved {
                 self.adopt(net);
@@ -226,6 +230,11 @@ impl Lazy {
     /// Takes the step that was just found as the best so far.
     fn adopt(&mut self, net: &Net) {
         self.best.assign(self.search.step().choices());
+        // A part has no say in steps that leave it out, and is heard again if it comes back.
+        let Notes { bounded, bounds, .. } = &mut self.notes;
+        for part in bounded.extract_if(.., |part| self.best.alternative(*part).is_none()) {
+            bounds[part.index()] = u32::MAX;
+        }
         let parts = self.best.choices().iter().map(|choice| choice.part);
         self.unheard.clear();
         self.unheard.extend(parts.filter(|&part| {
