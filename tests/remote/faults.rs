@@ -1,0 +1,198 @@
+//! Real processes that exit, are killed, or freeze.
+
+use futures::FutureExt;
+use futures::executor::block_on;
+use reo_rt::remote::{Config, Error, Site};
+use reo_rt::{RecvError, SendError};
+use std::io::{BufRead, BufReader, Read, stdin};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Duration;
+use std::{env, thread};
+
+use crate::support::*;
+
+const HOST_PORT: &str = "REO_TEST_HOST_PORT";
+const READY: &str = "ready on port ";
+
+/// The running test once more, in another process, where it takes its other branch.
+struct Process {
+    child: Child,
+    port: u16,
+    _output: BufReader<ChildStdout>,
+}
+
+impl Process {
+    /// Returns once the process has called `ready`.
+    fn start(host_port: u16) -> Self {
+        let mut child = Command::new(env::current_exe().unwrap())
+            .args(["--exact", thread::current().name().unwrap(), "--nocapture"])
+            .env(HOST_PORT, host_port.to_string())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut output = BufReader::new(child.stdout.take().unwrap());
+        let port =
+            output.by_ref().lines().find_map(|line| line.ok()?.split_once(READY)?.1.parse().ok());
+        Self { child, port: port.expect("the other process failed"), _output: output }
+    }
+
+    fn exit(&mut self) {
+        drop(self.child.stdin.take());
+        assert!(self.child.wait().unwrap().success());
+    }
+
+    fn kill(&mut self) {
+        let _ = self.child.kill();
+        self.child.wait().unwrap();
+    }
+
+    #[cfg(unix)]
+    fn signal(&self, signal: libc::c_int) {
+        // SAFETY: `kill` touches no memory, and the child has not been waited for, so the id is still its own.
+        assert_eq!(unsafe { libc::kill(self.child.id() as libc::pid_t, signal) }, 0);
+    }
+
+    #[cfg(unix)]
+    fn freeze(&mut self) {
+        self.signal(libc::SIGSTOP);
+        // SAFETY: a null status is allowed.
+        assert!(
+            unsafe {
+                libc::waitpid(self.child.id() as libc::pid_t, std::ptr::null_mut(), libc::WUNTRACED)
+            } > 0
+        );
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// Kill, and where there are signals, freeze.
+const FAILURES: &[fn(&mut Process)] = &[
+    Process::kill,
+    #[cfg(unix)]
+    Process::freeze,
+];
+
+const LEASE: Duration = Duration::from_secs(2);
+
+/// Tells the test that this process is set up, and waits to be let go.
+fn ready<C>(site: &Site<C>) {
+    println!("{READY}{}", site.loopback_port().unwrap());
+    stdin().read_to_end(&mut Vec::new()).unwrap();
+}
+
+fn two_processes(other: fn(Config), test: fn()) {
+    match env::var(HOST_PORT) {
+        Ok(port) => other(Config::loopback(port.parse().unwrap()).lease(LEASE)),
+        Err(_) => with_deadline(test),
+    }
+}
+
+fn producer(config: Config) {
+    let site = Site::attach(&config, NAME, Queue::<String>::new()).unwrap();
+    let tx = site.claim(|c| &c.tx).unwrap();
+    [large('a'), large('b'), "small".into(), large('c')]
+        .into_iter()
+        .try_for_each(|value| tx.send(value))
+        .unwrap();
+    ready(&site);
+}
+
+#[test]
+fn a_site_that_exits_hands_over_what_it_owes() {
+    two_processes(producer, || {
+        let host = host(Queue::<String>::new());
+        let reader = attach(&host, Queue::new());
+        let rx = reader.claim(|c| &c.rx).unwrap();
+        let mut process = Process::start(host.loopback_port().unwrap());
+        assert!(rx.recv() == Ok(large('a')));
+        process.exit();
+        assert!(rx.iter().eq([large('b'), "small".into(), large('c')]));
+        assert_eq!((rx.fault(), host.traffic().received), (None, bytes(2) + 6));
+    });
+}
+
+#[test]
+fn values_lost_with_their_site_show_as_errors() {
+    two_processes(producer, || {
+        for fail in FAILURES {
+            let host = host(Queue::<String>::new());
+            let reader = attach(&host, Queue::new());
+            let rx = reader.claim(|c| &c.rx).unwrap();
+            let mut process = Process::start(host.loopback_port().unwrap());
+            assert!(rx.recv() == Ok(large('a')));
+            fail(&mut process);
+            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::ValueLost)));
+            assert_eq!(rx.recv().unwrap(), "small");
+            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::ValueLost)));
+            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::SiteLost)));
+        }
+    });
+}
+
+#[test]
+fn a_lost_reader_is_withdrawn_and_closed() {
+    let reader = |config| {
+        let site = Site::attach(&config, NAME, Rendezvous::<u8>::new()).unwrap();
+        let _rx = site.claim(|c| &c.rx).unwrap();
+        ready(&site);
+    };
+    two_processes(reader, || {
+        for fail in FAILURES {
+            let host = host(Rendezvous::<u8>::new());
+            let tx = host.claim(|c| &c.tx).unwrap();
+            let mut process = Process::start(host.loopback_port().unwrap());
+            assert_eq!(host.fault(), None);
+            let mut sending = tx.send_async(1);
+            assert_eq!((&mut sending).now_or_never(), None);
+            fail(&mut process);
+            assert_eq!((block_on(sending), tx.fault()), (Err(SendError(1)), Some(Error::SiteLost)));
+            drop(tx);
+            assert_eq!((host.wait(), host.fault()), (Err(Error::SiteLost), Some(Error::SiteLost)));
+        }
+    });
+}
+
+#[test]
+fn every_port_disconnects_when_the_host_is_lost() {
+    let host = |config| ready(&Site::host(&config, NAME, Rendezvous::<u8>::new()).unwrap());
+    two_processes(host, || {
+        for fail in FAILURES {
+            let mut process = Process::start(0);
+            let site = Site::attach(&Config::loopback(process.port), NAME, Rendezvous::<u8>::new())
+                .unwrap();
+            let (tx, rx) = (site.claim(|c| &c.tx).unwrap(), site.claim(|c| &c.rx).unwrap());
+            fail(&mut process);
+            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::HostLost)));
+            assert_eq!((tx.send(1), tx.fault()), (Err(SendError(1)), Some(Error::HostLost)));
+            assert_eq!((site.wait(), site.fault()), (Err(Error::HostLost), Some(Error::HostLost)));
+        }
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_site_that_wakes_after_its_lease_stays_out() {
+    let sleeper = |config| {
+        let site = Site::attach(&config, NAME, Queue::<u8>::new()).unwrap();
+        let tx = site.claim(|c| &c.tx).unwrap();
+        tx.send(1).unwrap();
+        ready(&site);
+        assert_eq!((tx.send(2), tx.fault()), (Err(SendError(2)), Some(Error::HostLost)));
+    };
+    two_processes(sleeper, || {
+        let host = host(Queue::<u8>::new());
+        let rx = host.claim(|c| &c.rx).unwrap();
+        let mut process = Process::start(host.loopback_port().unwrap());
+        process.freeze();
+        assert!(rx.iter().eq([1]));
+        process.signal(libc::SIGCONT);
+        process.exit();
+        assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::SiteLost)));
+    });
+}

@@ -1,0 +1,10 @@
+//! One connector across sites. Everything listens and connects on 127.0.0.1.
+#![cfg(feature = "remote")]
+
+mod circuits;
+mod faults;
+mod messages;
+mod ports;
+mod sites;
+mod support;
+mod traffic;
