@@ -65,7 +65,7 @@ fn no_thread_starves_among_many() {
     }
 }
 
-/// These read a thread's CPU time, which does not depend on what else the machine is doing.
+/// These read a thread's CPU time, which depends little on what else the machine is doing.
 #[cfg(target_os = "linux")]
 mod cpu {
     use std::time::Duration;
@@ -134,6 +134,27 @@ mod cpu {
                 let (time, _) = cost(|| assert!(rx.iter().eq(0..VALUES)));
                 // A thread that spun until it was preempted would use milliseconds for each value.
                 assert!(time / VALUES < Duration::from_micros(250), "{time:?}");
+            }
+        };
+        thread::spawn(test).join().unwrap();
+    }
+
+    #[test]
+    fn waiters_do_not_yield_every_turn_to_a_busy_thread() {
+        const VALUES: u32 = 3000;
+        let test = || {
+            pin();
+            for (tx, rx) in rendezvous().take(1).chain(queues(1).take(1)) {
+                thread::spawn(move || (0..VALUES).try_for_each(|value| tx.send(value)));
+                let receiver = thread::spawn(move || rx.iter().eq(0..VALUES));
+                let (busy, _) = cost(|| {
+                    while !receiver.is_finished() {
+                        std::hint::spin_loop();
+                    }
+                });
+                assert!(receiver.join().unwrap());
+                // A waiter that always yielded would give it a time slice for each value.
+                assert!(busy / VALUES < Duration::from_micros(400), "{busy:?}");
             }
         };
         thread::spawn(test).join().unwrap();
