@@ -28,6 +28,10 @@ pub struct Machine {
     pub cloned: Vec<Type>,
     /// The other definitions that it calls.
     pub uses: Vec<DefId>,
+    /// The names of an automaton's states.
+    pub states: Vec<Ident>,
+    /// For each test of an automaton, whether it always picks a row, as some step has no guard.
+    pub is_total: Vec<bool>,
     /// A dataflow's step function.
     step: Option<TokenStream>,
 }

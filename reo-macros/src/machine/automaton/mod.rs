@@ -36,7 +36,18 @@ pub fn lower(header: &Header, statements: &[Statement], errors: &mut Errors) -> 
     }
     let table = Table { states: states.len() as u32, rows: rows.into() };
     let (function, cloned) = function::function(header, &cells, &steps, &tests);
-    Some(Machine { table, function, cloned, uses: Vec::new(), step: None })
+    let is_total = |test: &Test| {
+        test.steps.iter().any(|&step| steps[step].guard.is_none() && steps[step].closed == 0)
+    };
+    Some(Machine {
+        table,
+        function,
+        cloned,
+        uses: Vec::new(),
+        states: states.iter().map(|state| state.name.clone()).collect(),
+        is_total: tests.iter().map(is_total).collect(),
+        step: None,
+    })
 }
 
 /// Picks the first that matches among the steps of one state that fire the same ports.

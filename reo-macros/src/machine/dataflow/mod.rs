@@ -53,5 +53,13 @@ pub fn lower(
     let step = library[id]
         .is_local()
         .then(|| step::step_function(&program, schedule.deciding, &header.private));
-    Some(Machine { table, function, cloned, uses: callees.used, step })
+    Some(Machine {
+        table,
+        function,
+        cloned,
+        uses: callees.used,
+        states: Vec::new(),
+        is_total: Vec::new(),
+        step,
+    })
 }
