@@ -58,6 +58,11 @@ corpus! {
     EmptyDelay(a => x) allow(dead_port, deadlock) { a -> fifo(1) -> x; (a, x) -> sync_drain(); }
     ReadBeforeWrite(a, b => x) { (a, b) -> variable() -> x; (a, x) -> sync_drain(); }
 
+    // Fairness.
+    MergeOfMerges(a, b, c => x) { (a, b) -> p; (p, c) -> x; }
+    RouterOfRouters(a => x, y, z) { a -> router() -> (p, z); p -> router() -> (x, y); }
+    BranchNeedsBothEnds(a =>) { a -> unbounded() -> old; a -> router() -> (p, q); (p, old) -> sync_drain(); q -> drain(); }
+
     // Preferences.
     LossyFan(a => x, y, z) { a -> lossy() -> x; a -> lossy() -> y; a -> lossy() -> fifo1() -> z; }
     LossyTwice(a => x) { a -> lossy() -> lossy() -> x; }

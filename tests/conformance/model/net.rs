@@ -46,6 +46,11 @@ impl Net {
         self.steps.len()
     }
 
+    pub(super) fn describe(&self, wire: usize) -> String {
+        let part = |part: usize| format!("{:?} {part}", self.parts[part].kind);
+        format!("{} -> {}", part(self.source[wire]), part(self.sink[wire]))
+    }
+
     pub(super) fn start(&self) -> State {
         self.parts.iter().map(|part| part.start.clone()).collect()
     }

@@ -46,7 +46,7 @@ pub enum Objection {
     MustDisconnect(usize),
     WorkShouldBe(Work),
     AliveAtMost(usize),
-    StarvesWire(usize),
+    Starves(String),
 }
 
 /// A run of the model, part of the way through one call.
@@ -298,7 +298,7 @@ impl<'a> Tracker<'a> {
                 *count += 1;
             }
             if *count > PATIENCE {
-                return Err(Objection::StarvesWire(wire));
+                return Err(Objection::Starves(self.net.describe(wire)));
             }
         }
         Ok(())
