@@ -1,8 +1,8 @@
 //! Claimed ports behave as local ones do.
 
-use futures::FutureExt;
 use futures::executor::block_on;
 use futures::future::join;
+use futures::{FutureExt, StreamExt, stream};
 use reo_rt::remote::{Error, MAX_VALUE};
 use reo_rt::{
     RecvError, RecvTimeoutError, SendError, SendTimeoutError, TryRecvError, TrySendError, reo,
@@ -119,6 +119,49 @@ fn closing_fails_the_operations_that_wait() {
         tx.close();
         assert_eq!(block_on(sending), Err(SendError(7)));
         assert_eq!((rx.recv(), rx.fault(), tx.fault()), (Err(RecvError), None, None));
+    });
+}
+
+#[test]
+fn a_sender_hears_that_its_reader_has_gone() {
+    with_deadline(|| {
+        let host = host(Queue::<()>::new());
+        let site = attach(&host, Queue::new());
+        let (tx, rx) = (site.claim(|c| &c.tx).unwrap(), host.claim(|c| &c.rx).unwrap());
+        assert_eq!(tx.closed().now_or_never(), None);
+        let mut closed = tx.closed();
+        assert_eq!(((&mut closed).now_or_never(), tx.send(()), rx.recv()), (None, Ok(()), Ok(())));
+        assert_eq!((&mut closed).now_or_never(), None);
+        drop(rx);
+        block_on(closed);
+        assert_eq!((tx.send(()), tx.fault()), (Err(SendError(())), None));
+    });
+}
+
+#[test]
+fn an_automaton_is_fed_by_a_sink_and_read_as_a_stream() {
+    reo! {
+        #[reo(remote)]
+        automaton Total {
+            input text: String;
+            output total: usize;
+            cell sum: usize = 0;
+
+            state Adding {
+                on (text) if !text.is_empty() { *sum += text.len(); }
+                on (closed text, total) => Done { total = *sum; }
+            }
+            state Done {}
+        }
+    }
+    with_deadline(|| {
+        let host = host(Total::new());
+        let site = attach(&host, Total::new());
+        let (text, total) = (site.claim(|c| &c.text).unwrap(), site.claim(|c| &c.total).unwrap());
+        let feeding = stream::iter([large('a'), "b".into()]).map(Ok).forward(text.into_sink());
+        let (fed, totals) = block_on(join(feeding, total.into_stream().collect::<Vec<_>>()));
+        assert!(fed.is_ok());
+        assert_eq!(totals, [LARGE + 1]);
     });
 }
 

@@ -1,7 +1,10 @@
 //! Payload bytes, counted at each site.
 
-use reo_rt::remote::{Config, Site, Traffic};
-use reo_rt::reo;
+use futures::FutureExt;
+use futures::executor::block_on;
+use reo_rt::remote::{Config, Remote, Site, Traffic};
+use reo_rt::{Receiver, Sender, reo};
+use std::future::poll_fn;
 use std::io;
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::thread;
@@ -117,6 +120,50 @@ fn filters_and_routes_run_at_the_producer_and_maps_at_the_host() {
 
         tx.send(large('1')).unwrap();
         assert_eq!((odd.recv(), host.traffic().received), (Ok(LARGE), bytes(1)));
+    });
+}
+
+#[test]
+fn code_behind_a_filter_needs_no_value_that_the_filter_rejects() {
+    reo! {
+        #[reo(remote)]
+        connector Screen(n: usize) {
+            input tx: String;
+            output rx[n]: usize;
+
+            tx -> filter(|value: &String| !value.starts_with('!')) -> passed;
+            passed -> map_ref(String::len) -> filter(|len: &usize| *len > 0) -> rx;
+        }
+
+        #[reo(remote)]
+        connector Composed = Screen(1);
+    }
+    fn check<C: Remote>(
+        new: fn() -> C,
+        tx: fn(&C) -> &Sender<String>,
+        rx: fn(&C) -> &Receiver<usize>,
+    ) {
+        let host = host(new());
+        let site = attach(&host, new());
+        let (tx, rx) = (site.claim(tx).unwrap(), site.claim(rx).unwrap());
+        let mut sending = tx.send_async(large('a'));
+        let mut rejected = tx.send_async(large('!'));
+        assert!(
+            (&mut sending).now_or_never().is_none() && (&mut rejected).now_or_never().is_none()
+        );
+        let mut receives = [rx.recv_async(), rx.recv_async()];
+        let first = block_on(poll_fn(|cx| {
+            let first = receives[0].poll_unpin(cx);
+            assert!(receives[1].poll_unpin(cx).is_pending());
+            first
+        }));
+        assert!(first == Ok(LARGE) && block_on(sending).is_ok() && block_on(rejected).is_ok());
+        assert!(tx.send(large('!')).is_ok());
+        assert_eq!(site.traffic().sent, bytes(1));
+    }
+    with_deadline(|| {
+        check(|| Screen::new(1), |c| &c.tx, |c| &c.rx[0]);
+        check(Composed::new, |c| &c.tx, |c| &c.rx[0]);
     });
 }
 

@@ -82,7 +82,7 @@ impl<C> Site<C> {
         self.call(Request::Claim(id))?;
         let (connector, part) = (twin.port.connector.clone(), twin.port.id);
         let far = Some(Box::new(FarPort::new(self.member.clone(), id, twin)));
-        Ok(P::restore(Claimed(crate::port::Port { connector, id: part, far })))
+        Ok(P::restore(Claimed(crate::port::Port { connector, id: part, lane: None, far })))
     }
 
     /// Blocks until every port of the connector has been claimed and closed. This is for a host that only serves.

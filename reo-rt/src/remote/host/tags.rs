@@ -72,7 +72,9 @@ impl Tags {
     }
 
     pub(super) fn attach(&mut self, ticket: Ticket, tag: Option<Arc<Tag>>) {
-        self.0.get_or_insert_default().0.extend(tag.map(|tag| (ticket, tag)));
+        if let Some(tag) = tag.filter(|_| ticket != Ticket::NONE) {
+            self.0.get_or_insert_default().0.insert(ticket, tag);
+        }
     }
 
     pub(super) fn get(&self, ticket: Ticket) -> Option<&Arc<Tag>> {
@@ -95,6 +97,7 @@ impl Table {
 
 /// Prepares a connector for being hosted.
 pub(super) fn install(engine: &mut Locked<'_>) {
+    engine.retire_lanes();
     engine.state.values.tags.0.get_or_insert_default();
     engine.state.values.allow_copies::<Elsewhere>();
     for part in engine.net.parts() {
