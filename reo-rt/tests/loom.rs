@@ -173,6 +173,63 @@ fn a_send_that_times_out_is_handed_back_or_received() {
 }
 
 #[test]
+fn a_timeout_that_races_with_its_step_leaves_the_port_sound() {
+    check_channels(|tx, rx, places| {
+        fill(&tx, places);
+        let receiver = thread::spawn(move || (rx.try_recv().ok(), rx));
+        let unsent = tx.send_timeout(places, Duration::ZERO).err().map(|error| error.into_inner());
+        let (first, rx) = receiver.join().unwrap();
+        assert!(first.into_iter().chain(rx.try_iter()).chain(unsent).eq(0..=places));
+        // Operations that are under way at once must still get a record each.
+        let mut receives = [(); 3].map(|()| rx.recv_async());
+        assert!(receives.iter_mut().all(|receive| poll(receive).is_none()));
+        fill(&tx, 3);
+        assert_eq!(receives.map(|receive| receive.withdraw()), [Some(0), Some(1), Some(2)]);
+    });
+}
+
+/// The thread that times out can be told, and begin its next wait, before the first wake reaches it.
+#[test]
+fn a_late_wake_does_not_spoil_the_next_wait() {
+    check_channels(|tx, rx, _| {
+        let senders = [(tx.clone(), 1), (tx, 2)]
+            .map(|(tx, value)| thread::spawn(move || tx.send(value).unwrap()));
+        assert_eq!(rx.recv_timeout(Duration::ZERO).into_iter().chain(&rx).sum::<u32>(), 3);
+        senders.into_iter().for_each(|sender| sender.join().unwrap());
+    });
+}
+
+/// A receiver that finds many values in a plain queue moves them all to its own end.
+#[test]
+fn receivers_share_a_batch_in_order() {
+    check(|| {
+        let Plain { a, b } = Plain::new(6);
+        fill(&a, 6);
+        let take = |b: Receiver<u32>| thread::spawn(move || [b.try_recv(), b.try_recv()]);
+        let receivers = [take(b.clone()), take(b.clone())];
+        a.send(6).unwrap();
+        let seen = receivers.map(|receiver| receiver.join().unwrap().map(Result::unwrap));
+        assert!(seen.iter().all(|values| values.is_sorted()));
+        let mut all = seen.concat();
+        all.sort();
+        assert!(all.into_iter().chain(b.try_iter()).eq(0..7));
+    });
+}
+
+#[test]
+fn a_batch_counts_towards_the_capacity_and_outlasts_the_sender() {
+    check(|| {
+        let Plain { a, b } = Plain::new(6);
+        fill(&a, 6);
+        let receiver = thread::spawn(move || ([b.recv(), b.recv()], b));
+        let sent = (6..10).take_while(|&value| a.try_send(value).is_ok()).count() as u32;
+        drop(a);
+        let (first, b) = receiver.join().unwrap();
+        assert!(sent <= 2 && first == [Ok(0), Ok(1)] && b.iter().eq(2..6 + sent));
+    });
+}
+
+#[test]
 fn a_receive_that_times_out_takes_nothing() {
     check_channels(|tx, rx, _| {
         let sender = thread::spawn(move || tx.send(1));

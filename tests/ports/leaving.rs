@@ -124,3 +124,19 @@ fn a_request_that_holds_a_port_of_its_own_connector_is_dropped() {
         assert_eq!(drops.get(), 1);
     }
 }
+
+#[test]
+fn a_plain_queue_goes_on_when_the_rest_of_its_connector_ends() {
+    for (a, b, c, d) in twins!(Beside(|value| value) => a, b, c, d) {
+        (0..2).for_each(|value| a.try_send(value).unwrap());
+        let mut send = pending(a.send_async(2));
+        c.send(9).unwrap();
+        drop((c, d));
+        assert!(poll(&mut send).is_pending());
+        assert!(b.try_iter().eq(0..3));
+        assert_eq!(ready(send), Ok(()));
+        let receive = pending(b.recv_async());
+        drop(a);
+        assert_eq!(ready(receive), Err(RecvError));
+    }
+}

@@ -41,6 +41,15 @@ fn a_panic_in_a_function_hands_back_the_values_that_it_did_not_take() {
 }
 
 #[test]
+fn a_panic_in_a_function_disconnects_a_plain_queue_beside_it() {
+    for (a, b, c, _d) in twins!(Beside(|_| panic!("map fails")) => a, b, c, d) {
+        a.send(1).unwrap();
+        assert_eq!(panic_of(|| c.send(0)), "map fails");
+        assert_eq!((a.send(2), b.recv()), (Err(SendError(2)), Err(RecvError)));
+    }
+}
+
+#[test]
 fn a_panic_in_clone_poisons_and_drops_the_value_once() {
     struct Fragile(bool, OnDrop);
     impl Clone for Fragile {

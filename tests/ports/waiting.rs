@@ -65,6 +65,30 @@ fn no_thread_starves_among_many() {
     }
 }
 
+#[test]
+fn a_party_that_keeps_the_connector_busy_starves_nobody() {
+    let steps = Count::default();
+    let slow = || {
+        let steps = steps.clone();
+        move |()| {
+            thread::sleep(MOMENT / 4);
+            steps.add();
+        }
+    };
+    for (a, b) in twins!(Busy(slow()) => a, b) {
+        thread::spawn(move || while a.send(()).is_ok() {});
+        let mut overtaken_by = [(); 7].map(|()| {
+            pause();
+            let before = steps.get();
+            b.recv().unwrap();
+            steps.get() - before
+        });
+        // The median, because the system may hold any thread up now and then.
+        overtaken_by.sort();
+        assert!(overtaken_by[3] < 50, "{overtaken_by:?}");
+    }
+}
+
 /// These read a thread's CPU time, which depends little on what else the machine is doing.
 #[cfg(target_os = "linux")]
 mod cpu {

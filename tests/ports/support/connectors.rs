@@ -102,6 +102,27 @@ macro_rules! define {
                     c -> unbounded() -> d;
                 }
 
+                /// Takes every send at once, and holds the connector's lock while `work` runs.
+                $(#[$option])?
+                pub connector Busy(work: impl Fn(())) {
+                    input a: ();
+                    output b: ();
+
+                    a -> map(work) -> overwrite(1) -> b;
+                }
+
+                /// A plain queue, beside a part that the scheduler runs.
+                $(#[$option])?
+                pub connector Beside(function: fn(u32) -> u32) {
+                    input a: u32;
+                    output b: u32;
+                    input c: u32;
+                    output d: u32;
+
+                    a -> fifo(2) -> b;
+                    c -> map(function) -> fifo1() -> d;
+                }
+
                 $(#[$option])?
                 pub connector Ring<T> {
                     input a: T;
