@@ -10,12 +10,15 @@ mod data;
 mod names;
 mod space;
 
+use std::hash::{Hash, Hasher};
+
 pub use checks::{Cause, DeadPorts, Deadlock, Endless, Gap, Verdict};
 pub use data::{Arc, Contents, Diagram, Folding, Vocabulary};
 pub use names::describe;
 
 use crate::compose::ComposedStep;
-use crate::net::{Net, PartId};
+use crate::net::{InstanceId, Net, PartId};
+use crate::shape::LeafId;
 
 /// A flattened connector, its steps, and what the macro knows of its parts' arguments.
 #[derive(Clone, Copy)]
@@ -47,6 +50,15 @@ pub trait Arguments {
 
     /// The variables of the loops around a part, outermost first.
     fn rounds(&self, part: PartId) -> &[usize];
+
+    /// The same for a use of a definition.
+    fn rounds_of_use(&self, instance: InstanceId) -> &[usize];
+
+    /// The value of a leaf in one use of a definition, if it is known.
+    fn leaf(&self, instance: InstanceId, leaf: LeafId) -> Option<i128>;
+
+    /// Whether one of an automaton's tests always picks a row.
+    fn is_total(&self, automaton: PartId, test: u32) -> bool;
 }
 
 /// How many values a buffer can hold.
@@ -60,18 +72,28 @@ pub enum Capacity {
     Unknown,
 }
 
-/// A function or constant of the user's. Equal codes stand for equal functions.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// A function or constant of the user's.
+#[derive(Clone, Debug)]
 pub enum Code {
     /// Nothing is known of what it does.
     Opaque {
         /// How to show it.
         text: String,
-        /// Tells apart what reads alike, such as one closure in two rounds of a loop.
-        scope: String,
+        /// Equal for equal functions. One closure in two rounds of a loop may be two functions.
+        identity: u64,
     },
     /// Makes a tuple of its arguments; as a constant, it is `()`.
     Zip,
     /// Takes a tuple apart.
     Unzip,
+}
+
+/// Hashes what it is, and not how it is shown.
+impl Hash for Code {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        std::mem::discriminant(self).hash(hasher);
+        if let Self::Opaque { identity, .. } = self {
+            identity.hash(hasher);
+        }
+    }
 }

@@ -7,8 +7,8 @@ use reo_automata::net::{Builder, Fault, InstanceId, PartId, Stop};
 use reo_automata::shape::{self, Host, LeafId, Mark, Ports, SiteId};
 use syn::{Expr, Lit};
 
-use super::Arguments;
 use super::samples::Sample;
+use super::{Arguments, Use};
 use crate::primitives::Argument;
 use crate::resolve::{DefId, Library, Tables, Target};
 use crate::tokens::peel;
@@ -54,6 +54,7 @@ pub(super) struct Evaluation<'a> {
     sample: Option<&'a mut Sample>,
     pub(super) builder: Builder,
     pub(super) definitions: Vec<DefId>,
+    pub(super) uses: Vec<Use>,
     pub(super) arguments: Vec<Arguments>,
     pub(super) faults: Vec<Fault>,
     /// The definitions that are being flattened, outermost first.
@@ -68,6 +69,7 @@ impl<'a> Evaluation<'a> {
             sample,
             builder,
             definitions: Vec::new(),
+            uses: vec![Use::default()],
             arguments: Vec::new(),
             faults: Vec::new(),
             stack: Vec::new(),
@@ -166,7 +168,8 @@ impl Host for Scope<'_, '_> {
     fn instantiate(&mut self, user: (InstanceId, SiteId), rounds: &[usize]) -> Result<Ports, Stop> {
         let site = self.evaluation.library[self.id].tables.site(user.1);
         let Target::Definition(used) = site.target else { return Err(Stop::Unknown) };
-        let params = site.values.iter().map(|value| self.argument(value, rounds)).collect();
+        let params: Vec<_> = site.values.iter().map(|value| self.argument(value, rounds)).collect();
+        self.evaluation.uses.push(Use { params: params.clone(), rounds: rounds.to_vec() });
         self.evaluation.instantiate(used, Some(user), params)
     }
 
@@ -191,15 +194,22 @@ fn integer(expr: &Expr) -> Option<usize> {
     int.base10_parse().ok()
 }
 
-/// How many values an expression holds, if that is plain to see.
-fn length(values: &Expr) -> Option<usize> {
+/// A list of values, with `vec![…]` read as an array.
+pub fn elements(values: &Expr) -> Option<Expr> {
     match peel(values) {
-        Expr::Array(array) => Some(array.elems.len()),
-        Expr::Repeat(repeat) => integer(&repeat.len),
         Expr::Macro(call) if call.mac.path.is_ident("vec") => {
             let tokens = &call.mac.tokens;
-            length(&syn::parse2(quote::quote!([#tokens])).ok()?)
+            syn::parse2(quote::quote!([#tokens])).ok()
         }
+        other => Some(other.clone()),
+    }
+}
+
+/// How many values an expression holds, if that is plain to see.
+fn length(values: &Expr) -> Option<usize> {
+    match &elements(values)? {
+        Expr::Array(array) => Some(array.elems.len()),
+        Expr::Repeat(repeat) => integer(&repeat.len),
         Expr::Range(range) => {
             let is_closed = matches!(range.limits, syn::RangeLimits::Closed(_));
             let end = integer(range.end.as_ref()?)?.checked_add(is_closed.into())?;

@@ -15,7 +15,7 @@ use reo_automata::shape::{Mark, SiteId};
 use syn::Expr;
 
 use evaluate::Evaluation;
-pub use evaluate::{known_value, port_len};
+pub use evaluate::{elements, known_value, port_len};
 
 use crate::errors::Errors;
 use crate::resolve::{DefId, Library, Site, Target};
@@ -29,6 +29,8 @@ pub struct Flat {
     pub net: Net,
     /// For each instance of the net, its definition.
     pub definitions: Vec<DefId>,
+    /// For each instance, what the macro knows of its use.
+    pub uses: Vec<Use>,
     /// For each primitive, what the macro knows of its arguments.
     pub arguments: Vec<Arguments>,
     /// All its steps, unless there are too many.
@@ -45,12 +47,26 @@ pub struct Arguments {
     pub rounds: Vec<usize>,
 }
 
+#[derive(Debug, Default)]
+pub struct Use {
+    /// The values of the parameters that are known numbers.
+    pub params: Vec<Option<i128>>,
+    /// The variables of the enclosing loops.
+    pub rounds: Vec<usize>,
+}
+
 impl Flat {
     /// Where a primitive is written.
     pub fn site<'a>(&self, library: &'a Library, part: PartId) -> Option<&'a Site> {
         let origin = self.net.origin(part);
         let Role::Site(site) = origin.role else { return None };
         Some(library[self.definitions[origin.instance.0 as usize]].tables.site(site))
+    }
+
+    /// Lists its steps, unless there are too many.
+    pub fn compose(&self, library: &Library, budget: Budget) -> Option<Vec<ComposedStep>> {
+        let same_test = |first, second| self.is_same_test(library, [first, second]);
+        (self.net.part_count() <= budget.size).then(|| compose(&self.net, budget, &same_test))?
     }
 
     /// Whether two guards are sure to give the same answer for the same value.
@@ -149,7 +165,7 @@ impl Findings {
 fn flatten(library: &Library, id: DefId, findings: &mut Findings) -> Option<Flat> {
     let mut evaluation = Evaluation::new(library, MAX_KNOWN_PARTS, None);
     let outcome = evaluation.run(id);
-    let Evaluation { builder, definitions, arguments, mut faults, .. } = evaluation;
+    let Evaluation { builder, definitions, uses, arguments, mut faults, .. } = evaluation;
     match outcome.clone() {
         Ok(()) if faults.is_empty() => faults.extend(builder.dangling()),
         Ok(()) | Err(Stop::Unknown) => {}
@@ -171,14 +187,12 @@ fn flatten(library: &Library, id: DefId, findings: &mut Findings) -> Option<Flat
         samples::each(library, id, |net, definitions| findings.inspect(library, net, definitions));
         return None;
     }
-    let mut flat = Flat { net: builder.finish(), definitions, arguments, steps: None };
+    let mut flat = Flat { net: builder.finish(), definitions, uses, arguments, steps: None };
     findings.inspect(library, &flat.net, &flat.definitions);
     // Past this, searching for one step costs less than testing them all, in code and in time.
     let budget = Budget { steps: (64 + flat.net.end_count() / 2).min(256), size: 4096 };
-    if flat.net.part_count() <= budget.size && findings.faults.is_empty() {
-        flat.steps = compose(&flat.net, budget, &|first, second| {
-            flat.is_same_test(library, [first, second])
-        });
+    if findings.faults.is_empty() {
+        flat.steps = flat.compose(library, budget);
     }
     Some(flat)
 }

@@ -104,11 +104,12 @@ impl Graph {
     ) -> Result<Difference, OverBudget> {
         let mut run = Vec::new();
         let mut origins = Numbering::new();
+        let mut has_choice = false;
         // `meaning` undoes what `canonical` forgets, so that the report speaks of actual inputs.
         let (mut position, mut meaning) = rules.start().canonical();
         loop {
             let options = all_challenges(rules, &position, challengers, budget)?;
-            let ranked = options.into_iter().map(|challenge| {
+            let ranked = options.iter().map(|challenge| {
                 let answers = challenge.answers.iter().map(|answer| answer.clone().canonical());
                 let best = answers.max_by_key(|(answer, _)| self.resistance(answer));
                 (best, challenge)
@@ -128,14 +129,21 @@ impl Graph {
             let guards = challenge.guards.iter().map(|guard| guard.map(&mut actual)).collect();
             run.push(Move { side: challenge.side, ports: challenge.ports.clone(), guards });
             let Some((next, forgotten)) = answer else {
-                let mismatch = match challenge.mismatch {
+                let mismatch = match challenge.mismatch.clone() {
                     Mismatch::Ports => Mismatch::Ports,
                     Mismatch::Data { port, given, answered } => {
                         Mismatch::Data { port, given: actual(&given), answered: actual(&answered) }
                     }
                 };
-                return Ok(Difference { run, mismatch, origins: origins.into_items() });
+                return Ok(Difference { run, has_choice, mismatch, origins: origins.into_items() });
             };
+            let is_twin = |other: &&Challenge| {
+                (other.side, other.ports, &other.guards)
+                    == (challenge.side, challenge.ports, &challenge.guards)
+            };
+            has_choice |= challenge.ports.is_empty()
+                || challenge.answers.len() > 1
+                || options.iter().filter(is_twin).count() > 1;
             (position, meaning) = (next, forgotten.iter().map(actual).collect());
         }
     }

@@ -78,6 +78,8 @@ pub enum Mismatch {
 pub struct Difference {
     /// Both sides can follow all moves but the last.
     pub run: Vec<Move>,
+    /// Whether either side could have made the same run in another way.
+    pub has_choice: bool,
     /// What is wrong with the last.
     pub mismatch: Mismatch,
     /// For each [`Var::Earlier`](super::Var::Earlier) in the terms, the move and port of its entry.

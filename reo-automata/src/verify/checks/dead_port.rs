@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::stepless::why_stepless;
 use super::{Gap, Verdict};
 use crate::algebra::{Budget, OverBudget};
-use crate::net::{Buffer, Condition, End, PartId};
+use crate::net::{Buffer, Condition, End, Net, PartId};
+use crate::shape::Mark;
 use crate::verify::Connector;
 use crate::verify::space::{Certainty, Change, Model, Precision, Space, Touch};
 
@@ -65,14 +66,8 @@ impl Connector<'_> {
         let mut groups: Vec<DeadPorts> = Vec::new();
         for port in ports.filter(|port| dead.contains(port)) {
             let cause = hopes.cause(port);
-            let is_alike = |group: &&mut DeadPorts| group.cause.root() == cause.root();
-            let same_array = |group: &&mut DeadPorts| {
-                self.net
-                    .ports()
-                    .iter()
-                    .any(|array| array.contains(&port) && array.contains(&group.ports[0]))
-            };
-            match groups.iter_mut().find(|group| is_alike(group) || same_array(group)) {
+            let site = cause.source(self.net);
+            match groups.iter_mut().find(|group| group.cause.source(self.net) == site) {
                 Some(group) => group.ports.push(port),
                 None => groups.push(DeadPorts { ports: vec![port], cause }),
             }
@@ -82,11 +77,24 @@ impl Connector<'_> {
 }
 
 impl Cause {
-    fn root(&self) -> &Self {
-        match self {
-            Self::Lacks(.., cause) if **cause != Self::Missing => cause.root(),
-            _ => self,
-        }
+    /// Where the parts that are to blame are written. A mistake in a loop, or in a definition that
+    /// is used twice, has one source.
+    fn source<'n>(&self, net: &'n Net) -> BTreeSet<(&'n str, Mark)> {
+        let parts = match self {
+            Self::Lacks(part, _, cause) if **cause == Self::Missing => vec![*part],
+            Self::Lacks(.., cause) => return cause.source(net),
+            Self::Waits(wishes) | Self::NeverTogether(wishes) => {
+                wishes.iter().map(|(part, _)| *part).collect()
+            }
+            Self::Loop(parts) | Self::Contradiction(parts) => parts.clone(),
+            Self::Exclusion(part, _) => vec![*part],
+            Self::Missing => Vec::new(),
+        };
+        let written = |part| {
+            let shape = &net.instance(net.origin(part).instance).shape;
+            (&*shape.name, net.origin(part).role.mark(shape))
+        };
+        parts.into_iter().map(written).collect()
     }
 }
 
@@ -201,12 +209,13 @@ impl<'m> Hopes<'m> {
             let (slot, condition) = chain[chain.len() - 1];
             let part = slots[slot].part;
             let Some(enabler) = slots[slot].enablers(Some(condition)).next() else {
-                let mut users = slots[slot].users.iter();
+                // A queue may be written only in steps that also read it.
+                if slots[slot].users.iter().any(|(_, touch)| {
+                    touch.needs == Some(Condition::HasValue) && touch.alternative == Buffer::BOTH
+                }) {
+                    return Cause::Waits(vec![(part, condition)]);
+                }
                 let cause = match condition {
-                    // It is read and written, but only ever in one step.
-                    _ if users.any(|(_, touch)| touch.alternative == Buffer::BOTH) => {
-                        Cause::Missing
-                    }
                     Condition::HasValue => why_stepless(connector.net, End { part, index: 0 }),
                     Condition::HasRoom => why_stepless(connector.net, End { part, index: 1 }),
                     _ => Cause::Missing,
@@ -216,11 +225,7 @@ impl<'m> Hopes<'m> {
             let next =
                 self.blocker(&rules[enabler].touches).expect("or the condition could come true");
             if let Some(start) = chain.iter().position(|&wish| wish == next) {
-                // One ring is one cause, wherever it was entered.
-                let mut ring: Vec<_> = chain.drain(start..).map(named).collect();
-                let least = (0..ring.len()).min_by_key(|&at| ring[at]).unwrap_or(0);
-                ring.rotate_left(least);
-                return Cause::Waits(ring);
+                return Cause::Waits(chain.drain(start..).map(named).collect());
             }
             chain.push(next);
         }

@@ -86,7 +86,7 @@ impl Attempt<'_> {
         inputs.iter().map(move |index| End { part: output.part, index })
     }
 
-    /// The parts on a loop of values, in the direction of flow from the first of them.
+    /// The parts on a loop of values, in the direction of flow.
     fn cycle(&self) -> Option<Vec<PartId>> {
         let inputs = self.firing.iter().flat_map(|(&part, ends)| {
             ends.range(..self.net.part(part).inputs).map(move |&index| End { part, index })
@@ -101,11 +101,7 @@ impl Attempt<'_> {
                     continue;
                 };
                 if let Some(start) = path.iter().position(|(input, _)| *input == source) {
-                    let mut parts: Vec<PartId> =
-                        path[start..].iter().rev().map(|(input, _)| input.part).collect();
-                    let least = (0..parts.len()).min_by_key(|&at| parts[at])?;
-                    parts.rotate_left(least);
-                    return Some(parts);
+                    return Some(path[start..].iter().rev().map(|(input, _)| input.part).collect());
                 } else if !seen.contains(&source) {
                     path.push((source, self.upstream(source)));
                 }

@@ -145,18 +145,17 @@ impl<'a> Store<'a> {
                     .map(|other| other.outcome)
                     .max();
                 // One more outcome stands for the case that no row applies.
+                let none = usize::from(!arguments.is_total(part, guard.test));
                 (
                     format!(".guard{}", guard.test + 1),
-                    last.map_or(0, |last| last as usize + 2).max(3),
+                    last.map_or(0, |last| last as usize + 1 + none),
                     outcome,
                 )
             }
-            _ => {
-                let ways = net.part(part).outputs as usize;
-                (if ways == 2 { " % 2 == 1".into() } else { String::new() }, ways, outcome)
-            }
+            _ => (String::new(), net.part(part).outputs as usize, outcome),
         };
         let test = vocabulary.call(&arguments.function(part), &member, 0, &args);
+        vocabulary.note_test(&test, net.kind(part));
         self.guards.push(Guard { test, outcomes, outcome });
     }
 

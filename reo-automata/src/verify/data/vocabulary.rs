@@ -1,18 +1,29 @@
 //! The numbers by which the algebra knows ports and functions, and the way back to their names.
 
+use std::collections::BTreeMap;
+
 use crate::algebra::{Function, Guard, Numbering, Port, Term, Var};
-use crate::net::{Net, PartId};
+use crate::net::{Kind, Net, PartId};
 use crate::verify::Code;
 
 /// Shared by connectors that are to be compared: ports match by name, and functions by code.
 pub struct Vocabulary {
     ports: Numbering<String>,
-    functions: Numbering<(String, String)>,
+    functions: Numbering<(u64, String)>,
+    /// How each function is shown.
+    texts: Vec<String>,
+    /// For the functions that guards call, the kind of part that does.
+    testers: BTreeMap<Function, Kind>,
 }
 
 impl Default for Vocabulary {
     fn default() -> Self {
-        Self { ports: Numbering::new(), functions: Numbering::new() }
+        Self {
+            ports: Numbering::new(),
+            functions: Numbering::new(),
+            texts: Vec::new(),
+            testers: BTreeMap::new(),
+        }
     }
 }
 
@@ -32,11 +43,22 @@ impl Vocabulary {
         let function = match code {
             Code::Zip => Function::Tuple,
             Code::Unzip => Function::Field(nth),
-            Code::Opaque { text, scope } => {
-                Function::Opaque(self.functions.number((format!("{text}{member}"), scope.clone())))
+            Code::Opaque { text, identity } => {
+                let number = self.functions.number((*identity, member.into()));
+                if number == self.texts.len() {
+                    self.texts.push(format!("{text}{member}"));
+                }
+                Function::Opaque(number)
             }
         };
         Term::apply(function, args.iter().cloned())
+    }
+
+    /// Notes how the outcome of a test is to be read.
+    pub(super) fn note_test(&mut self, test: &Term, tester: Kind) {
+        if let Term::Apply { function, .. } = test {
+            self.testers.insert(*function, tester);
+        }
     }
 
     /// Writes a term as Rust would, with `name` for its variables. A vast one is cut short.
@@ -58,7 +80,7 @@ impl Vocabulary {
             Function::Tuple => format!("({shown})"),
             Function::Field(index) => format!("{shown}.{index}"),
             Function::Opaque(number) => {
-                let text = self.functions.get(number).map_or("_", |(text, _)| text);
+                let text = self.texts.get(number).map_or("_", String::as_str);
                 let is_path = text.chars().all(|c| c.is_alphanumeric() || "_:.<>".contains(c));
                 match (args.is_empty(), is_path) {
                     (true, _) => text.into(),
@@ -72,9 +94,14 @@ impl Vocabulary {
     /// Writes a guard as a condition.
     pub fn show_guard(&self, guard: &Guard, name: &dyn Fn(Var) -> String) -> String {
         let test = self.show(&guard.test, name);
-        match (guard.outcomes, guard.outcome) {
-            (2, 1) => test,
-            (2, _) => format!("!{test}"),
+        let tester = match &guard.test {
+            Term::Apply { function, .. } => self.testers.get(function),
+            Term::Var(_) => None,
+        };
+        match (tester, guard.outcome) {
+            (Some(Kind::Filter), 1) => test,
+            (Some(Kind::Filter), _) => format!("!{test}"),
+            (Some(Kind::Route), way) => format!("{test} % {} == {way}", guard.outcomes),
             (_, outcome) => format!("{test} == {outcome}"),
         }
     }

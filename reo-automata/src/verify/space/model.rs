@@ -2,7 +2,7 @@
 
 use super::{Certainty, Change, Gauge, Precision};
 use crate::algebra::{Budget, OverBudget};
-use crate::net::{Call, Condition, Kind, PartId};
+use crate::net::{Buffer, Call, Condition, Kind, PartId};
 use crate::search::Choice;
 use crate::verify::Connector;
 
@@ -37,6 +37,9 @@ pub struct Rule {
     pub is_guarded: bool,
     /// Whether it takes an alternative that is not a part's first preference.
     is_reluctant: bool,
+    /// Whether it is just a step that reads a queue and then those that write it. It leads nowhere
+    /// new, so it is never explored.
+    pub(super) is_compound: bool,
 }
 
 /// Rules are numbered as the connector's steps.
@@ -71,8 +74,13 @@ impl<'a> Model<'a> {
         let mut rules = Vec::new();
         for (index, step) in connector.steps.iter().enumerate() {
             let is_guarded = !step.tests.is_empty();
-            let mut rule =
-                Rule { ports: Vec::new(), touches: Vec::new(), is_guarded, is_reluctant: false };
+            let mut rule = Rule {
+                ports: Vec::new(),
+                touches: Vec::new(),
+                is_guarded,
+                is_reluctant: false,
+                is_compound: false,
+            };
             for &Choice { part, alternative } in &step.choices {
                 if let Some(slot) = slot_of[part.index()] {
                     let transition = net.transition(part, alternative);
@@ -95,6 +103,17 @@ impl<'a> Model<'a> {
             }
             rules.push(rule);
         }
+        for (step, rule) in rules.iter_mut().enumerate() {
+            let mut queues = rule.touches.iter().filter(|touch| touch.alternative == Buffer::BOTH);
+            rule.is_compound = queues.any(|queue| {
+                let mut readers = slots[queue.slot]
+                    .users
+                    .iter()
+                    .filter(|(_, touch)| touch.alternative == Buffer::READ);
+                matches!(slots[queue.slot].kind, Kind::Buffer(_))
+                    && readers.any(|(reader, _)| begins(connector, *reader, step))
+            });
+        }
         Self { connector, slots, rules }
     }
 
@@ -116,7 +135,8 @@ impl<'a> Model<'a> {
 
     /// Whether the levels let a step fire, whatever its guards may say.
     pub fn allows(&self, step: usize, levels: &[u32]) -> bool {
-        self.rules[step].touches.iter().all(|touch| self.holds(touch, levels))
+        let rule = &self.rules[step];
+        !rule.is_compound && rule.touches.iter().all(|touch| self.holds(touch, levels))
     }
 
     pub fn enabled(&self, levels: &[u32], budget: &mut Budget) -> Result<Vec<usize>, OverBudget> {
@@ -152,7 +172,7 @@ impl<'a> Model<'a> {
             if users.iter().any(|(other, touch)| {
                 touch.alternative < own.alternative
                     && self.rules[*other].ports.iter().all(|port| rule.ports.contains(port))
-                    && self.allows(*other, levels)
+                    && self.rules[*other].touches.iter().all(|touch| self.holds(touch, levels))
             }) {
                 return Ok(true);
             }
@@ -202,4 +222,15 @@ impl<'a> Model<'a> {
     pub fn internal_neighbours(&self, step: usize) -> impl Iterator<Item = usize> {
         self.rules[step].touches.iter().flat_map(|touch| &self.slots[touch.slot].internal).copied()
     }
+}
+
+/// Whether `whole` does all that `first` does, perhaps writing the buffers that it reads.
+fn begins(connector: Connector, first: usize, whole: usize) -> bool {
+    let all = &connector.steps[whole].choices;
+    connector.steps[first].choices.iter().all(|&choice| {
+        let is_read = matches!(connector.net.kind(choice.part), Kind::Buffer(_))
+            && choice.alternative == Buffer::READ;
+        let joint = Choice { alternative: Buffer::BOTH, ..choice };
+        all.binary_search(&choice).is_ok() || is_read && all.binary_search(&joint).is_ok()
+    })
 }

@@ -65,7 +65,11 @@ impl Model<'_> {
             let slot = &self.slots[own.slot];
             budget.spend(slot.users.len())?;
             for (other, touch) in &slot.users {
-                if *other != step && slot.contend(own, touch) && !is_shut_out(*other) {
+                if *other != step
+                    && !self.rules[*other].is_compound
+                    && slot.contend(own, touch)
+                    && !is_shut_out(*other)
+                {
                     return Ok(false);
                 }
             }
@@ -107,7 +111,7 @@ impl Model<'_> {
         let mut open = vec![seed];
         let mut enabled = Vec::new();
         while let Some(step) = open.pop() {
-            if std::mem::replace(&mut members[step], true) {
+            if std::mem::replace(&mut members[step], true) || self.rules[step].is_compound {
                 continue;
             }
             let touches = &self.rules[step].touches;

@@ -1,6 +1,7 @@
 //! Nets without the macro, from text such as `a -> fifo1() -> x; (x, b) -> sync_drain()`.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use reo_automata::Shared;
 use reo_automata::compose::{self, ComposedStep};
@@ -118,6 +119,10 @@ impl Circuit {
     }
 }
 
+fn opaque(text: String) -> Code {
+    Code::Opaque { identity: BuildHasherDefault::<DefaultHasher>::new().hash_one(&text), text }
+}
+
 impl Arguments for Circuit {
     fn capacity(&self, buffer: PartId) -> Capacity {
         match self.calls[&buffer].1.as_str() {
@@ -136,14 +141,14 @@ impl Arguments for Circuit {
     }
 
     fn value(&self, part: PartId, nth: usize) -> Code {
-        Code::Opaque { text: format!("v{}", self.calls[&part].1), scope: nth.to_string() }
+        opaque(format!("v{}_{nth}", self.calls[&part].1))
     }
 
     fn function(&self, part: PartId) -> Code {
         match &self.calls[&part] {
             (name, _) if name == "zip" => Code::Zip,
             (name, _) if name == "unzip" => Code::Unzip,
-            (_, argument) => Code::Opaque { text: argument.clone(), scope: String::new() },
+            (_, argument) => opaque(argument.clone()),
         }
     }
 
@@ -152,6 +157,18 @@ impl Arguments for Circuit {
     }
 
     fn rounds(&self, _: PartId) -> &[usize] {
+        &[]
+    }
+
+    fn leaf(&self, _: InstanceId, _: LeafId) -> Option<i128> {
+        None
+    }
+
+    fn is_total(&self, _: PartId, _: u32) -> bool {
+        false
+    }
+
+    fn rounds_of_use(&self, _: InstanceId) -> &[usize] {
         &[]
     }
 }
@@ -170,7 +187,7 @@ impl Host for Sites {
         Err(Stop::Unknown)
     }
 
-    fn items(&mut self, _: LeafId, _: &[usize], _: usize) -> Result<Vec<usize>, Stop> {
+    fn items(&mut self, _: LeafId, _: &[usize]) -> Result<Vec<usize>, Stop> {
         Err(Stop::Unknown)
     }
 

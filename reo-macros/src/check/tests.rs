@@ -1,0 +1,197 @@
+//! What is checked and what the docs say of it. The wording of errors is in `tests/ui/checks`.
+
+use syn::{Attribute, Expr, Item, Lit, LitStr, Meta};
+
+/// The first line of each error, and the docs of the last struct.
+fn expand(source: &str) -> (Vec<String>, String) {
+    let file: syn::File = syn::parse2(crate::expand::expand(source.parse().unwrap())).unwrap();
+    let doc = |attr: &Attribute| match &attr.meta {
+        Meta::NameValue(syn::MetaNameValue {
+            value: Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }),
+            ..
+        }) => Some(text.value()),
+        _ => None,
+    };
+    let (mut errors, mut docs) = (Vec::new(), String::new());
+    for item in file.items {
+        match item {
+            Item::Macro(call)
+                if call.mac.path.segments.last().unwrap().ident == "compile_error" =>
+            {
+                errors.extend(
+                    call.mac
+                        .parse_body::<LitStr>()
+                        .unwrap()
+                        .value()
+                        .lines()
+                        .next()
+                        .map(String::from),
+                );
+            }
+            Item::Struct(item) if !item.ident.to_string().starts_with('_') => {
+                docs = item.attrs.iter().filter_map(doc).collect();
+            }
+            _ => {}
+        }
+    }
+    (errors, docs)
+}
+
+#[track_caller]
+fn passes(source: &str, note: &str) {
+    let (errors, docs) = expand(source);
+    assert_eq!(errors, [""; 0]);
+    assert!(docs.contains(note), "{docs}");
+}
+
+#[track_caller]
+fn fails(source: &str, error: &str) {
+    assert_eq!(expand(source).0, [error]);
+}
+
+const IN_FULL: &str = "Checked in full for dead ports, deadlock and endless internal steps.";
+
+/// Whether two wirings from `a` to `z` are found equivalent. Both may use a part `P(k, f)`.
+fn equivalent(own: &str, other: &str) -> bool {
+    let ports = "input a: u8; output z: u8;";
+    let (errors, _) = expand(&format!(
+        "connector P(k: u8, f: impl Fn(u8) -> u8) {{ {ports} a -> filter(move |x| *x > k) -> map(f) -> z; }}
+         connector B {{ {ports} {other} }}
+         #[reo(equivalent = B)] connector A {{ {ports} {own} }}"
+    ));
+    assert!(errors.iter().all(|error| error == "`A` is not equivalent to `B`"), "{errors:?}");
+    errors.is_empty()
+}
+
+#[test]
+fn the_docs_say_how_far_the_checks_went() {
+    let queue = |capacity| {
+        format!(
+            "connector A(n: usize) {{ input a: u8; output z: u8; a -> fifo({capacity}) -> z; }}"
+        )
+    };
+    passes(&queue("1_000_000"), IN_FULL);
+    passes(&queue("n"), "Checked for deadlock only in part: the size or contents of a `fifo()`");
+    passes(
+        "connector A(n: usize) { input a[n]: u8; a -> async_drain(); }",
+        "its sizes are known only at run time",
+    );
+    passes(
+        "connector A { input a: u8; output z[64]: u8; for i in 0..64 { a -> lossy() -> z[i]; } }",
+        "too many different steps",
+    );
+    passes(
+        "connector A { input a: u8; output z: u8; a -> fifo(1_000_000) -> z; a -> router() -> (x, y); (x, y, z) -> seq(); }",
+        "Checked for deadlock only in the first ",
+    );
+}
+
+#[test]
+fn steps_that_are_too_many_for_code_are_still_checked() {
+    let lossy = "for i in 0..8 { a -> lossy() -> z[i]; }";
+    fails(
+        &format!(
+            "connector A {{ input a: u8; input b: u8; output z[8]: u8; {lossy} b -> router() -> (x, y); (x, y) -> sync_drain(); }}"
+        ),
+        "port `b` of `A` can never fire",
+    );
+}
+
+const ONCE: &str = "connector Once { input a: u8; output z: u8; a -> fifo1_full(1) -> z; a -> router() -> (x, y); (x, y) -> sync_drain(); }";
+
+#[test]
+fn each_allow_turns_off_its_own_check() {
+    fails(&format!("#[reo(allow(deadlock))] {ONCE}"), "port `a` of `Once` can never fire");
+    fails(&format!("#[reo(allow(dead_port))] {ONCE}"), "`Once` can deadlock");
+    for options in ["allow(deadlock, dead_port)", "allow(dead_port), allow(deadlock),"] {
+        passes(&format!("#[reo({options})] {ONCE}"), "Not checked for deadlock, which it allows.");
+    }
+    passes(
+        &format!("#[reo(allow(deadlock, dead_port))] {ONCE} connector A = Once();"),
+        "which it allows",
+    );
+    fails(&format!("#[reo(lazy)] {ONCE}"), "port `a` of `Once` can never fire");
+}
+
+#[test]
+fn a_private_part_is_checked_only_within_its_users() {
+    let user = "connector A { input b: u8; output z: u8; b -> z; repeat(0) -> Once() -> z; }";
+    passes(&format!("{ONCE} {user}"), IN_FULL);
+    passes(&format!("{user} pub(self) {ONCE}"), "only within its users");
+    fails(&format!("pub {ONCE} {user}"), "port `a` of `Once` can never fire");
+    fails(&format!("{ONCE} connector A = Once();"), "port `a` of `A` can never fire");
+}
+
+#[test]
+fn a_queue_is_counted_down_to_its_deadlock() {
+    fails(
+        "connector A { input a: u8; output z: u8; a -> router() -> (x, y); x -> fifo(20) -> z; y -> drain();
+            z -> signal() -> fifo_from(100, [(); 100]) -> credit; (a, credit) -> sync_drain(); }",
+        "`A` can deadlock",
+    );
+}
+
+#[test]
+fn final_states_guards_and_closed_ports_are_no_deadlock() {
+    let automaton = |states: &str| format!("automaton A {{ input a: u8; input b: u8; {states} }}");
+    passes(&automaton("state S { on (a) => T; on (b); } state T {}"), IN_FULL);
+    passes(&automaton("state S { on (a) => T; on (b); } state T { on (closed a) => S; }"), IN_FULL);
+    let tied = |first| {
+        let states = format!("state S {{ on (a) {first} => T; }} state T {{ on (a, b) => S; }}");
+        format!(
+            "{} #[reo(allow(dead_port))] connector C {{ input c: u8; c -> router() -> (x, y); (x, y) -> A(); }}",
+            automaton(&states)
+        )
+    };
+    fails(&tied(""), "`C` can deadlock");
+    passes(&tied("if *a > 0"), "Checked in full");
+}
+
+#[test]
+fn functions_are_equal_if_written_alike_and_bound_alike() {
+    assert!(equivalent(
+        "a -> map(|x| x+1) -> fifo1() -> z;",
+        "a -> fifo1() -> map((|x|  x + 1)) -> z;"
+    ));
+    assert!(!equivalent("a -> map(|x| x + 1) -> z;", "a -> map(|x| x + 2) -> z;"));
+    assert!(!equivalent("a -> map(f) -> map(g) -> z;", "a -> map(g) -> map(f) -> z;"));
+    assert!(equivalent("a -> fifo1_full(7) -> z;", "a -> fifo_from(1, vec![7]) -> z;"));
+    assert!(!equivalent("a -> fifo_from(2, [7, 8]) -> z;", "a -> fifo_from(2, [8, 7]) -> z;"));
+    assert!(equivalent("a -> fifo1() -> fifo(2) -> z;", "a -> fifo(3) -> z;"));
+    assert!(equivalent(
+        "(a, a) -> zip() -> fifo1() -> unzip() -> (z, y); y -> drain();",
+        "a -> fifo1() -> z;"
+    ));
+    assert!(!equivalent("a -> overwrite(1) -> z;", "a -> variable() -> z;"));
+}
+
+#[test]
+fn a_parameter_stands_for_its_argument() {
+    assert!(equivalent("a -> P(1, g) -> z;", "for i in 1..2 { a -> P(i, g) -> z; }"));
+    assert!(!equivalent("a -> P(1, g) -> z;", "a -> P(2, g) -> z;"));
+    assert!(!equivalent("a -> P(1, g) -> z;", "a -> P(1, h) -> z;"));
+}
+
+#[test]
+fn an_automaton_that_always_has_a_step_can_follow_a_drain() {
+    let source = |last| {
+        format!(
+            "automaton B {{ input a: u8; state S {{ on (a) if *a > 0; on (a) {last}; }} }}
+         #[reo(refines = B)] connector A {{ input a: u8; a -> drain(); }}"
+        )
+    };
+    passes(&source(""), "It refines `B`.");
+    fails(&source("if *a == 0"), "`A` does not refine `B`");
+}
+
+#[test]
+fn values_of_unit_ports_are_all_alike() {
+    let source = |ty| {
+        format!(
+        "connector B<T> {{ input a: T; output z: T; a -> fifo1() -> z; }}
+         #[reo(equivalent = B)] connector A {{ input a: {ty}; output z: {ty}; a -> signal() -> fifo1() -> map(make) -> z; }}"
+    )
+    };
+    passes(&source("()"), "It is equivalent to `B`.");
+    fails(&source("u8"), "`A` is not equivalent to `B`");
+}
