@@ -5,14 +5,14 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use proc_macro2::{Delimiter, Ident, Spacing, TokenTree};
-use quote::ToTokens;
+use proc_macro2::Ident;
 use reo_automata::net::{InstanceId, PartId};
 use reo_automata::shape::Arity;
 use reo_automata::verify::Code;
 use syn::Expr;
 use syn::visit::{self, Visit};
 
+use super::spelling;
 use crate::flatten::{Flat, elements};
 use crate::primitives::{Argument, Typing};
 use crate::resolve::{Definition, Library, Site, Target};
@@ -159,51 +159,6 @@ fn opaque(text: String, scope: impl Hash) -> Code {
 
 fn digest(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
-}
-
-/// Code as text, spaced much as rustfmt would, however its tokens reached the macro.
-fn spelling(code: impl ToTokens) -> String {
-    let mut text = String::new();
-    // Whether the last token could end an operand, and whether the next one is written against it.
-    let (mut follows_operand, mut is_glued, mut in_parameters) = (false, true, false);
-    for tree in code.into_token_stream() {
-        let (word, hugs_left, hugs_right, is_operand) = match &tree {
-            TokenTree::Group(group) => {
-                let inner = spelling(group.stream());
-                match group.delimiter() {
-                    Delimiter::Brace => (format!("{{ {inner} }}"), false, false, true),
-                    Delimiter::Bracket => (format!("[{inner}]"), follows_operand, false, true),
-                    Delimiter::None if group.stream().into_iter().count() == 1 => {
-                        (inner, false, false, true)
-                    }
-                    _ => (format!("({inner})"), follows_operand, false, true),
-                }
-            }
-            TokenTree::Punct(punct) => {
-                let (char, is_joint) = (punct.as_char(), punct.spacing() == Spacing::Joint);
-                let closes = char == '|' && in_parameters;
-                let is_prefix = !follows_operand
-                    && !closes
-                    && !text.ends_with(|last: char| last.is_ascii_punctuation() && is_glued);
-                in_parameters = !closes && (in_parameters || char == '|' && is_prefix);
-                let is_path = char == '.' || char == ':' && text.ends_with(':');
-                (
-                    char.to_string(),
-                    closes || ".,;:?".contains(char),
-                    is_joint || is_path || is_prefix,
-                    char == '?',
-                )
-            }
-            TokenTree::Ident(ident) => (name(ident), false, false, ident != "move"),
-            TokenTree::Literal(literal) => (literal.to_string(), false, false, true),
-        };
-        if !is_glued && !hugs_left {
-            text.push(' ');
-        }
-        text += &word;
-        (follows_operand, is_glued) = (is_operand, hugs_right);
-    }
-    text
 }
 
 /// A primitive's argument that has one of these roles.

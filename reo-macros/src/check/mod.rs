@@ -5,6 +5,7 @@ mod code;
 mod comparison;
 mod faults;
 mod prose;
+mod spelling;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use reo_automata::compose;
 use reo_automata::verify::{Connector, Gap, Verdict};
 use syn::Visibility;
 
+pub use spelling::spelling;
 pub use subject::Subject;
 
 use crate::errors::Errors;

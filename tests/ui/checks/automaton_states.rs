@@ -1,19 +1,13 @@
 use reo_rt::reo;
 
 reo! {
-    /// Private, and used as a part below.
     automaton Session {
         input request: u8;
         input reply: u8;
-        input cancel: u8;
 
         state Idle { on (request) => Waiting; }
         state Waiting { on (reply) => Idle; }
-        state Draining { on (cancel) => Idle; }
     }
-
-    /// Nothing leads to `Draining`.
-    pub connector Client = Session();
 
     /// An urgent request has no reply, but `Session` waits for one.
     pub connector Server {
@@ -23,8 +17,7 @@ reo! {
         normal -> request;
         urgent -> request;
         normal -> fifo1() -> reply;
-        (request, reply, cancel) -> Session();
-        repeat(0) -> cancel;
+        (request, reply) -> Session();
     }
 
     pub automaton Deaf {
