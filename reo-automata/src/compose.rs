@@ -4,7 +4,7 @@
 //! 2") instead of naming one state of the whole, and independent steps are not multiplied. So the
 //! list grows with the wiring and not with the number of states.
 
-use crate::net::{Buffer, End, Guard, Kind, Net, PartId, Transition};
+use crate::net::{Buffer, Guard, Kind, Net, PartId, Transition};
 use crate::plan::{Command, Planner};
 use crate::search::{Admit, Choice, Search, Seed, Step, World};
 
@@ -55,7 +55,7 @@ pub fn compose(
         net,
         same_test,
         seed: PartId(0),
-        joint: joint_buffers(net),
+        joint: net.joint_buffers(),
         planner: Planner::default(),
         steps: Vec::new(),
         left: budget,
@@ -136,46 +136,4 @@ impl World for Lister<'_> {
     fn gives_up(&self) -> bool {
         self.effort == 0
     }
-}
-
-/// For each part, whether it is a buffer that must be able to read and write in one step.
-///
-/// Elsewhere the read can go first in a step of its own, to the same effect. That fails where the
-/// read waits for the write, which takes a loop through the regions; and where the writer's region
-/// would sooner drop or pass over a value than wait.
-fn joint_buffers(net: &Net) -> Vec<bool> {
-    let regions = net.regions();
-    let is_joinable = |part| {
-        matches!(net.kind(part), Kind::Buffer(_)) && net.alternatives(part).contains(&Buffer::BOTH)
-    };
-    let buffers: Vec<PartId> = net.parts().filter(|&part| is_joinable(part)).collect();
-    let writer = |part| {
-        let peer = net.peer(End { part, index: 0 }).part;
-        regions[peer.index()] as usize
-    };
-    let mut onward = vec![Vec::new(); net.part_count()];
-    let mut entering = vec![0; net.part_count()];
-    for &buffer in &buffers {
-        onward[writer(buffer)].push(regions[buffer.index()] as usize);
-        entering[regions[buffer.index()] as usize] += 1;
-    }
-    for part in net.parts().filter(|&part| net.kind(part).has_preference()) {
-        entering[regions[part.index()] as usize] += 1;
-    }
-    // Peel off the regions that no loop and no preference leads to.
-    let mut free: Vec<usize> =
-        (0..net.part_count()).filter(|&region| entering[region] == 0).collect();
-    while let Some(region) = free.pop() {
-        for &next in &onward[region] {
-            entering[next] -= 1;
-            if entering[next] == 0 {
-                free.push(next);
-            }
-        }
-    }
-    let mut joint = vec![false; net.part_count()];
-    for buffer in buffers {
-        joint[buffer.index()] = entering[writer(buffer)] > 0;
-    }
-    joint
 }

@@ -1,6 +1,6 @@
 //! Where values can go, judged from the wiring alone.
 
-use super::{Call, End, Ends, Flow, Kind, Net, PartId, Source};
+use super::{Buffer, Call, End, Ends, Flow, Kind, Net, PartId, Source};
 
 /// What happens to a value that enters a part.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -175,5 +175,51 @@ impl Net {
             }
         }
         regions
+    }
+
+    /// For each part, whether it is a buffer that must be able to read and write in one step.
+    ///
+    /// Elsewhere the read can go first in a step of its own, to the same effect. That fails where the
+    /// read waits for the write, which takes a loop through the regions; and where the writer's region
+    /// would sooner drop or pass over a value than wait.
+    pub fn joint_buffers(&self) -> Vec<bool> {
+        let is_joinable = |part| {
+            matches!(self.kind(part), Kind::Buffer(_))
+                && self.alternatives(part).contains(&Buffer::BOTH)
+        };
+        let buffers: Vec<PartId> = self.parts().filter(|&part| is_joinable(part)).collect();
+        let mut joint = vec![false; self.part_count()];
+        if buffers.is_empty() {
+            return joint;
+        }
+        let regions = self.regions();
+        let writer = |part| {
+            let peer = self.peer(End { part, index: 0 }).part;
+            regions[peer.index()] as usize
+        };
+        let mut onward = vec![Vec::new(); self.part_count()];
+        let mut entering = vec![0; self.part_count()];
+        for &buffer in &buffers {
+            onward[writer(buffer)].push(regions[buffer.index()] as usize);
+            entering[regions[buffer.index()] as usize] += 1;
+        }
+        for part in self.parts().filter(|&part| self.kind(part).has_preference()) {
+            entering[regions[part.index()] as usize] += 1;
+        }
+        // Peel off the regions that no loop and no preference leads to.
+        let mut free: Vec<usize> =
+            (0..self.part_count()).filter(|&region| entering[region] == 0).collect();
+        while let Some(region) = free.pop() {
+            for &next in &onward[region] {
+                entering[next] -= 1;
+                if entering[next] == 0 {
+                    free.push(next);
+                }
+            }
+        }
+        for buffer in buffers {
+            joint[buffer.index()] = entering[writer(buffer)] > 0;
+        }
+        joint
     }
 }

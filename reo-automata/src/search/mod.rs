@@ -137,6 +137,12 @@ impl Search {
         &self.step
     }
 
+    /// Makes the step with these choices the last one found.
+    pub fn recall(&mut self, choices: &[Choice]) -> &Step {
+        self.step.assign(choices);
+        &self.step
+    }
+
     /// Looks for a step that `world` accepts, and tells whether there is one.
     pub fn find(&mut self, net: &Net, world: &mut impl World, seed: Seed) -> bool {
         self.step.truncate(0);

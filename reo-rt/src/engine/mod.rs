@@ -7,6 +7,7 @@ mod composed;
 mod ending;
 mod lane;
 mod lazy;
+mod linger;
 mod lock;
 mod operations;
 mod random;
@@ -21,11 +22,12 @@ use reo_automata::net::{Kind, Net, PartId};
 
 pub use composed::Program;
 pub(crate) use lane::{Lane, Pump, Refusal};
+pub(crate) use linger::{SPINS, linger};
 pub(crate) use lock::{Connector, Locked};
 pub(crate) use operations::{OpId, Status};
 pub(crate) use state::Observer;
 pub use state::State;
-pub(crate) use wait::{News, Parker, SPINS, Waiter, linger};
+pub(crate) use wait::{News, Parker, Waiter};
 
 use crate::values::Ticket;
 use composed::Composed;

@@ -5,7 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use std::task::Waker;
 use std::time::Instant;
 
-use crate::spin::{SpinLock, pause};
+use super::linger::is_late;
+use crate::spin::SpinLock;
 use crate::sync::atomic::{AtomicU32, Ordering};
 use crate::sync::thread;
 
@@ -71,64 +72,9 @@ impl Signal {
 static UNUSED: Mutex<Vec<&'static Signal>> = Mutex::new(Vec::new());
 
 #[cfg(not(loom))]
-std::thread_local! {
-    static SPARE: Cell<Option<Parker>> = const { Cell::new(None) };
-    /// While this is above 0, spinning has lately been worth it on this thread.
-    static CREDIT: Cell<i32> = const { Cell::new(MOST_CREDIT) };
-}
+std::thread_local!(static SPARE: Cell<Option<Parker>> = const { Cell::new(None) });
 #[cfg(loom)]
-loom::thread_local! {
-    static SPARE: Cell<Option<Parker>> = Cell::new(None);
-    static CREDIT: Cell<i32> = Cell::new(0);
-}
-
-/// How long a thread spins, in pauses: about two switches between threads.
-pub(crate) const SPINS: u32 = 96;
-/// How often it yields before it sleeps, which costs ten to twenty such switches.
-const YIELDS: u32 = 40;
-/// A spin that succeeds earns one credit, up to this many.
-const MOST_CREDIT: i32 = 8;
-/// A spin in vain costs so many.
-const PENALTY: i32 = 2;
-/// Out of credit, a thread sits out so many waits before it tries spinning again.
-const PROBATION: i32 = 48;
-
-/// Asks `is_ready` again and again for some microseconds, and tells whether it said yes.
-///
-/// Spinning wins if the other party has a core of its own, and only delays it if not. So a thread
-/// spins, `stride` pauses at a time, only while that has lately paid, and else yields at once.
-#[inline]
-pub(crate) fn linger(
-    stride: u32,
-    deadline: Option<Instant>,
-    mut is_ready: impl FnMut() -> bool,
-) -> bool {
-    if cfg!(loom) {
-        return false;
-    }
-    let credit = CREDIT.with(Cell::get);
-    let set_credit = |credit| CREDIT.with(|cell| cell.set(credit));
-    if credit >= 0 {
-        if (0..SPINS.div_ceil(stride)).any(|_| {
-            pause(stride);
-            is_ready()
-        }) {
-            set_credit(MOST_CREDIT.min(credit + 1));
-            return true;
-        }
-        set_credit(if credit >= PENALTY { credit - PENALTY } else { -PROBATION });
-    } else {
-        set_credit(credit + 1);
-    }
-    (0..YIELDS).take_while(|_| !is_late(deadline)).any(|_| {
-        thread::yield_now();
-        is_ready()
-    })
-}
-
-fn is_late(deadline: Option<Instant>) -> bool {
-    deadline.is_some_and(|deadline| Instant::now() >= deadline)
-}
+loom::thread_local!(static SPARE: Cell<Option<Parker>> = Cell::new(None));
 
 /// Lets a thread wait for one operation at a time.
 pub(crate) struct Parker(&'static Signal);

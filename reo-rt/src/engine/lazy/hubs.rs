@@ -14,6 +14,12 @@ use crate::engine::random::Random;
 /// With no more alternatives than this, trying them all is cheaper than keeping track.
 const FEW: usize = 4;
 
+/// Whether a part has a choice that neither its state nor a guard decides.
+pub(super) fn is_hub(net: &Net, part: PartId) -> bool {
+    matches!(net.kind(part), Kind::Node | Kind::Router | Kind::Priority | Kind::Table(_))
+        && net.alternatives(part).len() > 1
+}
+
 struct Hub {
     /// The alternatives that are awake, by increasing stamp.
     awake: VecDeque<u32>,
@@ -54,13 +60,9 @@ pub(super) struct Hubs {
 
 impl Hubs {
     pub(super) fn new(net: &Net) -> Self {
-        let is_hub = |part| {
-            matches!(net.kind(part), Kind::Node | Kind::Router | Kind::Priority | Kind::Table(_))
-                && net.alternatives(part).len() > 1
-        };
         let regions = net.regions();
         let mut hubs_in = vec![0; net.part_count()];
-        for part in net.parts().filter(|&part| is_hub(part)) {
+        for part in net.parts().filter(|&part| is_hub(net, part)) {
             hubs_in[regions[part.index()] as usize] += 1;
         }
         let hub = |part: PartId| {
@@ -75,7 +77,7 @@ impl Hubs {
             })
         };
         Self {
-            hubs: net.parts().map(|part| is_hub(part).then(|| hub(part))).collect(),
+            hubs: net.parts().map(|part| is_hub(net, part).then(|| hub(part))).collect(),
             sleepers: vec![Vec::new(); net.part_count()],
             changed: Vec::new(),
         }

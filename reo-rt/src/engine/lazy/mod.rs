@@ -8,19 +8,18 @@ mod hubs;
 
 use std::ops::Range;
 
-use reo_automata::net::{Guard, Net, PartId, Transition};
+use reo_automata::net::{Guard, Kind, Net, PartId, Transition};
 use reo_automata::plan::Planner;
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
 
-use super::random::Random;
+use super::random::{Random, scatter};
 use super::state::{Registers, State};
-use cache::Cache;
+use cache::{Answer, Cache, StepId};
 use hubs::Hubs;
 
 pub(crate) struct Lazy {
     search: Search,
     notes: Notes,
-    cache: Cache,
     /// Every enabled step holds one of these parts.
     seeds: Vec<PartId>,
     is_seed: Vec<bool>,
@@ -39,6 +38,7 @@ pub(crate) struct Lazy {
 /// What searches read and leave behind, besides the state.
 struct Notes {
     hubs: Hubs,
+    cache: Cache,
     planner: Planner,
     registers: Registers,
     /// The parts that refused a transition in this search.
@@ -61,7 +61,11 @@ struct Present<'a> {
 
 impl World for Present<'_> {
     #[inline]
-    fn admits(&mut self, Choice { part, alternative }: Choice, transition: &Transition) -> Admit {
+    fn admits(&mut self, choice: Choice, transition: &Transition) -> Admit {
+        let Choice { part, alternative } = choice;
+        if self.notes.cache.is_needless(self.net, choice) {
+            return Admit::No;
+        }
         let is_possible =
             transition.needs.is_none_or(|need| self.state.slots[part.index()].satisfies(need))
                 && (transition.closed == 0 || self.state.has_ended(part.0, transition.closed));
@@ -87,8 +91,18 @@ impl World for Present<'_> {
 
     #[inline]
     fn candidate(&mut self, part: PartId, mut alternatives: Range<u32>, nth: u32) -> Option<u32> {
+        if self.net.kind(part) == Kind::Seq {
+            return (nth == 0).then_some(self.state.slots[part.index()].level);
+        }
         let Some(awake) = self.notes.hubs.awake(part) else {
-            return alternatives.nth(nth as usize);
+            // If a queue always tried to read or write alone first, a branch that needs it to do both would starve.
+            let is_reversed = self.notes.cache.is_joint(part)
+                && scatter(self.notes.round << 20 ^ u64::from(part.0)) & 1 == 1;
+            return if is_reversed {
+                alternatives.nth_back(nth as usize)
+            } else {
+                alternatives.nth(nth as usize)
+            };
         };
         let candidate = awake.get(nth as usize).copied();
         if candidate.is_none() {
@@ -111,6 +125,11 @@ impl World for Present<'_> {
     }
 }
 
+/// Whether a part would prefer another alternative.
+fn is_second_best(net: &Net, choice: Choice) -> bool {
+    choice.alternative > 0 && net.kind(choice.part).has_preference()
+}
+
 impl Lazy {
     pub(crate) fn new(net: &Net) -> Self {
         let parts = net.part_count();
@@ -118,6 +137,7 @@ impl Lazy {
             search: Search::new(net),
             notes: Notes {
                 hubs: Hubs::new(net),
+                cache: Cache::new(net),
                 planner: Planner::default(),
                 registers: Registers::default(),
                 blockers: Vec::new(),
@@ -126,7 +146,7 @@ impl Lazy {
                 hopeless: vec![0; parts],
                 round: 1,
             },
-            cache: Cache::new(net),
+
             seeds: Vec::new(),
             is_seed: vec![false; parts],
             best: Step::new(net),
@@ -148,8 +168,9 @@ impl Lazy {
             }
         }
         self.notes.round += 1;
+        self.notes.cache.trim();
         self.is_cascade |= self.seeds.len() > 1;
-        loop {
+        let id = loop {
             // A fixed order of seeds could starve a step.
             let at = match self.seeds.len() {
                 0 => {
@@ -159,37 +180,68 @@ impl Lazy {
                 1 => 0,
                 len => self.random.below(len as u32) as usize,
             };
-            if self.find(net, state, self.seeds[at]) {
-                break;
+            if let Some(id) = self.step_with(net, state, self.seeds[at]) {
+                break id;
             }
             self.is_seed[self.seeds.swap_remove(at).index()] = false;
-        }
-        // The seed may have drawn a hub in by one branch while another, just as ready, waited longer.
-        if std::mem::replace(&mut self.is_cascade, true)
-            && let Some(choice) = self
-                .search
-                .step()
-                .choices()
-                .iter()
-                .find(|&&choice| self.notes.hubs.jumps_queue(choice))
-        {
-            let is_found = self.find(net, state, choice.part);
-            debug_assert!(is_found, "the hub was in an enabled step");
-        }
-        let is_second_best =
-            |choice: &Choice| choice.alternative > 0 && net.kind(choice.part).has_preference();
-        let step =
-            if self.has_preferences && self.search.step().choices().iter().any(is_second_best) {
-                self.prefer(net, state);
-                &self.best
-            } else {
-                self.search.step()
-            };
-        for &choice in step.choices() {
+        };
+        self.is_cascade = true;
+        let step = self.notes.cache.get(id);
+        for &choice in &step.turns {
             self.notes.hubs.fired(choice, &mut self.random);
         }
-        self.notes.registers.fire(state, self.cache.commands(net, step, &mut self.notes.planner));
+        self.notes.registers.fire(state, &step.commands);
         true
+    }
+
+    /// The step to fire, if one with this part is enabled. It may be another that has more right to.
+    #[inline]
+    fn step_with(&mut self, net: &Net, state: &mut State, seed: PartId) -> Option<StepId> {
+        match self.notes.cache.consult(net, state, &mut self.search, seed) {
+            Answer::None => None,
+            Answer::Only(id) => match self.jumped_hub(&self.notes.cache.get(id).turns) {
+                Some(hub) => self.step_of_hub(net, state, hub),
+                None => Some(id),
+            },
+            Answer::Search => self.search_from(net, state, seed),
+        }
+    }
+
+    #[inline]
+    fn step_of_hub(&mut self, net: &Net, state: &mut State, hub: PartId) -> Option<StepId> {
+        match self.notes.cache.consult(net, state, &mut self.search, hub) {
+            Answer::Only(id) => Some(id),
+            _ => self.search_from(net, state, hub),
+        }
+    }
+
+    /// A hub that the seed drew in by one branch, while another that has waited longer may be as ready.
+    /// Right after an operation arrives that cannot be, since every enabled step holds its port.
+    #[inline]
+    fn jumped_hub(&self, choices: &[Choice]) -> Option<PartId> {
+        let mut choices = choices.iter().filter(|_| self.is_cascade);
+        choices.find(|&&choice| self.notes.hubs.jumps_queue(choice)).map(|choice| choice.part)
+    }
+
+    #[inline(never)]
+    fn search_from(&mut self, net: &Net, state: &mut State, seed: PartId) -> Option<StepId> {
+        if !self.find(net, state, seed) {
+            return None;
+        }
+        if let Some(hub) = self.jumped_hub(self.search.step().choices()).filter(|&hub| hub != seed)
+        {
+            let is_found = self.find(net, state, hub);
+            debug_assert!(is_found, "the hub was in an enabled step");
+        }
+        let step = if self.has_preferences
+            && self.search.step().choices().iter().any(|&choice| is_second_best(net, choice))
+        {
+            self.prefer(net, state);
+            &self.best
+        } else {
+            self.search.step()
+        };
+        Some(self.notes.cache.intern(net, step))
     }
 
     #[inline]
