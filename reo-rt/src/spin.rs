@@ -1,8 +1,8 @@
 //! A lock for sections that last nanoseconds.
 //!
 //! It costs one atomic exchange where a sleeping lock costs two, and nobody needs to be woken.
-//! Whoever finds it taken spins, then yields, and at last naps, so a holder that lost its core or
-//! runs a slow function is not kept from finishing.
+//! Whoever finds it taken spins, then yields, and at last claims the next turn and naps. So a holder
+//! that lost its core or runs a slow function can finish, but cannot take the lock again and again.
 
 #[cfg(loom)]
 pub(crate) use model::{Guard, SpinLock};
@@ -17,38 +17,71 @@ pub(crate) fn pause(times: u32) {
 
 #[cfg(not(loom))]
 mod real {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use std::sync::{Mutex, PoisonError};
     use std::thread;
-    use std::time::Duration;
+    use std::time::{Duration, Instant};
 
     use ::spin::mutex::{SpinMutex, SpinMutexGuard};
 
     pub(crate) type Guard<'a, T> = SpinMutexGuard<'a, T>;
 
-    pub(crate) struct SpinLock<T>(SpinMutex<T>);
+    #[repr(C)]
+    pub(crate) struct SpinLock<T> {
+        /// Somebody has waited long, and nobody else may take the lock first.
+        is_claimed: AtomicBool,
+        lock: SpinMutex<T>,
+        /// Those who have waited long sleep here, but for the one whose claim it is.
+        line: Mutex<()>,
+    }
 
     impl<T> SpinLock<T> {
         pub(crate) fn new(value: T) -> Self {
-            Self(SpinMutex::new(value))
+            Self { is_claimed: false.into(), lock: SpinMutex::new(value), line: Mutex::new(()) }
         }
 
         #[inline]
         pub(crate) fn lock(&self) -> Guard<'_, T> {
-            self.0.try_lock().unwrap_or_else(|| self.contend())
+            self.try_unclaimed().unwrap_or_else(|| self.contend())
+        }
+
+        #[inline]
+        fn try_unclaimed(&self) -> Option<Guard<'_, T>> {
+            // In this order the cache line moves once, and not once to read and again to write.
+            self.lock.try_lock().filter(|_| !self.is_claimed.load(Relaxed))
         }
 
         #[cold]
         fn contend(&self) -> Guard<'_, T> {
-            let mut round: u32 = 0;
-            loop {
-                match round {
-                    0..6 => super::pause(1 << round),
-                    6..64 => thread::yield_now(),
-                    _ => thread::sleep(Duration::from_micros(round.min(1000).into())),
-                }
-                round = round.saturating_add(1);
-                if let Some(guard) = self.0.try_lock() {
+            const PATIENCE: Duration = Duration::from_micros(200);
+            for round in 0..6 {
+                super::pause(1 << round);
+                if let Some(guard) = self.try_unclaimed() {
                     return guard;
                 }
+            }
+            let start = Instant::now();
+            while start.elapsed() < PATIENCE {
+                thread::yield_now();
+                if let Some(guard) = self.try_unclaimed() {
+                    return guard;
+                }
+            }
+            self.claim()
+        }
+
+        fn claim(&self) -> Guard<'_, T> {
+            const LONGEST_NAP: Duration = Duration::from_millis(1);
+            let _first = self.line.lock().unwrap_or_else(PoisonError::into_inner);
+            self.is_claimed.store(true, Relaxed);
+            let mut nap = LONGEST_NAP / 64;
+            loop {
+                if let Some(guard) = self.lock.try_lock() {
+                    self.is_claimed.store(false, Relaxed);
+                    return guard;
+                }
+                thread::sleep(nap);
+                nap = LONGEST_NAP.min(2 * nap);
             }
         }
     }
