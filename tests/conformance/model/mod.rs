@@ -2,6 +2,17 @@
 //!
 //! It lists every step of a connector up front, and keeps every state that the connector could be
 //! in. That is exponential, and easy to check by eye.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`parse`], [`net`] | From text to parts joined by wires |
+//! | [`part`], [`data`] | What each primitive does, and to what |
+//! | [`step`] | Atomic steps, preferences and copies |
+//! | [`ending`] | Cut-off ends, and the earliest and latest time for `Disconnected` |
+//! | [`tracker`] | Progress and fairness; compares runs with what was seen |
+//! | [`checks`] | Dead ports, deadlocks and endless steps |
+//!
+//! It knows the primitives only, not `automaton` or `dataflow`.
 
 mod checks;
 mod data;
