@@ -1,4 +1,169 @@
-//! Ports and run time of `reo!`.
+//! Write the protocol between threads and tasks as one declaration, and get typed ports for it.
+//!
+//! # A first connector
+//!
+//! A *connector* has `input` and `output` ports, and arrows between them. [`reo!`] turns it into a struct
+//! with a [`Sender`] for each input and a [`Receiver`] for each output, which work like those of
+//! crossbeam-channel.
+//!
+//! ```
+//! use reo_rt::reo;
+//!
+//! reo! {
+//!     connector Queue<T> {
+//!         input tail: T;
+//!         output head: T;
+//!
+//!         tail -> fifo(16) -> head;
+//!     }
+//! }
+//!
+//! let Queue { tail, head } = Queue::new();
+//! std::thread::spawn(move || (1..=3).try_for_each(|n| tail.send(n)));
+//! assert_eq!(head.iter().collect::<Vec<_>>(), [1, 2, 3]);
+//! ```
+//!
+//! `fifo(16)` is a *part*; parts always have parentheses. A plain arrow has no buffer: `tail -> head`
+//! makes a send and a receive meet.
+//!
+//! # Nodes and steps
+//!
+//! Every other name is a *node*. A node takes a value from one of the arrows that enter it, and gives it
+//! to all that leave it, in one atomic *step*. A step reaches as far as the next buffer, and happens for
+//! all its parties or for none.
+//!
+//! Here `sync_drain()` fires only with both producers at once. In that same step `a`'s value goes to the
+//! consumer, and `b`'s goes to a buffer, which must be read before the next round.
+//!
+//! ```
+//! # use reo_rt::reo;
+//! reo! {
+//!     connector Alternator<T> {
+//!         input a: T;
+//!         input b: T;
+//!         output out: T;
+//!
+//!         (a, b) -> sync_drain();
+//!         a -> out;
+//!         b -> fifo1() -> out;
+//!     }
+//! }
+//!
+//! let Alternator { a, b, out } = Alternator::new();
+//! std::thread::spawn(move || (0..3).try_for_each(|n| a.send(n)));
+//! std::thread::spawn(move || (10..13).try_for_each(|n| b.send(n)));
+//! assert_eq!(out.iter().collect::<Vec<_>>(), [0, 10, 1, 11, 2, 12]);
+//! ```
+//!
+//! The threads know nothing of this. Change the connector, and they follow another protocol.
+//!
+//! # Looking at values
+//!
+//! Parts take Rust arguments, and the definition's parameters become those of `new`. The types of nodes are
+//! inferred.
+//!
+//! ```
+//! # use reo_rt::reo;
+//! reo! {
+//!     /// Passes every reading on, and keeps the latest alarm for whoever asks.
+//!     connector Monitor(limit: f64) {
+//!         input reading: f64;
+//!         output log: f64;
+//!         output alarm: String;
+//!
+//!         reading -> unbounded() -> log;
+//!         reading -> filter(|r| *r > limit) -> map(|r| format!("{r} is too hot")) -> overwrite(1) -> alarm;
+//!     }
+//! }
+//!
+//! let Monitor { reading, log, alarm } = Monitor::new(90.0);
+//! for r in [20.0, 95.0, 99.0, 30.0] {
+//!     reading.send(r)?;
+//! }
+//! assert_eq!(log.try_iter().count(), 4);
+//! assert_eq!(alarm.recv()?, "99 is too hot");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Buffer | `fifo1()`, `fifo1_full(v)`, `fifo(n)`, `fifo_from(n, values)`, `unbounded()`, `overwrite(n)`, `variable()` |
+//! | Change values | `map(f)`, `map_ref(f)`, `scan(init, f)`, `signal()`, `share()`, `zip()`, `unzip()`, `gather()` |
+//! | Choose a way | `merge()`, `priority()`, `replicate()`, `router()`, `route(f)` |
+//! | Drop some | `filter(p)`, `lossy()`, `detachable()` |
+//! | Keep in step | `sync_drain()`, `async_drain()`, `drain()`, `seq()`, `repeat(v)` |
+//!
+//! # Any number of parties
+//!
+//! Ports and nodes can be arrays, wired with `for` and `if`. A literal size gives an array of ports, and any
+//! other a `Vec`. A definition can be a part of another; `use` brings one in from elsewhere, such as the
+//! stock [`connectors`].
+//!
+//! ```
+//! # use reo_rt::reo;
+//! reo! {
+//!     use reo_rt::connectors::Gather;
+//!
+//!     /// Takes one vote from everybody, and says whether most were for it.
+//!     connector Vote(n: usize) {
+//!         input votes[n]: bool;
+//!         output passed: bool;
+//!
+//!         votes -> Gather(n) -> map(|all| 2 * all.iter().filter(|&&yes| yes).count() > n) -> passed;
+//!     }
+//! }
+//!
+//! let Vote { votes, passed } = Vote::new(3);
+//! for (voter, vote) in votes.iter().zip([true, false, true]) {
+//!     voter.send(vote)?;
+//! }
+//! assert_eq!(passed.recv(), Ok(true));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! `try_new` gives a [`BuildError`] where `new` would panic, for arguments that make no valid wiring.
+//!
+//! # Ending
+//!
+//! A port closes when its last handle is dropped. An operation fails once closed ports leave it no way to
+//! complete, and not before: values that can still arrive do arrive, and a failed send hands its value
+//! back. That is why the loops above end. A panic in one of the connector's closures disconnects all its
+//! ports, so nobody waits for ever.
+//!
+//! # Tasks
+//!
+//! [`Sender::send_async`] and [`Receiver::recv_async`] work on any executor, and threads and tasks can share a
+//! connector. Dropping a future withdraws its operation, and loses no received value.
+//!
+//! # Mistakes
+//!
+//! Where it knows the sizes, the macro refuses a connector with a port that can never fire, or a state in
+//! which nothing can.
+//!
+//! ```compile_fail
+//! reo_rt::reo! {
+//!     connector Stuck {
+//!         input a: u8;
+//!         output b: u8;
+//!
+//!         // A send needs the buffer to be empty, and to be full, in the same step.
+//!         a -> fifo1() -> held;
+//!         (a, held) -> sync_drain();
+//!         a -> b;
+//!     }
+//! }
+//! ```
+//!
+//! # Further
+//!
+//! An `automaton` or a `dataflow` defines a part of your own. The repository's `docs/` folder describes those,
+//! and is the reference for all the above.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `futures` | `Stream` and `Sink` for ports |
+//! | `diagram` | Each circuit as a picture on its rustdoc page |
+//! | `remote` | One connector across processes and machines |
 
 #![forbid(unsafe_code)]
 
