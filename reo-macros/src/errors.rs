@@ -4,6 +4,10 @@ use std::fmt::Display;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
+use syn::Type;
+
+/// The most errors that one expansion shows.
+const MAX_ERRORS: usize = 100;
 
 #[derive(Default)]
 pub struct Errors(Vec<syn::Error>);
@@ -18,21 +22,53 @@ impl Errors {
         self.push(syn::Error::new_spanned(tokens, message));
     }
 
+    /// Gives the value, or reports the error.
+    pub fn report<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        result.map_err(|error| self.push(error)).ok()
+    }
+
     /// How many there are so far. A stage compares two counts to see whether it added any.
     pub fn count(&self) -> usize {
         self.0.len()
     }
 
-    pub fn into_tokens(self) -> TokenStream {
-        self.0.into_iter().map(syn::Error::into_compile_error).collect()
+    /// Whether further errors would not be shown.
+    pub fn is_full(&self) -> bool {
+        self.count() >= MAX_ERRORS
     }
+
+    /// Takes back all but the first `count`.
+    pub fn truncate(&mut self, count: usize) {
+        self.0.truncate(count);
+    }
+
+    /// A type to write where the user's is unusable: the first error, once more. rustc shows equal
+    /// errors once, and says nothing of code that involves a type which failed to expand.
+    pub fn stand_in(&self) -> Type {
+        let first = self.0.first().and_then(|error| error.into_iter().next());
+        Type::Verbatim(first.map_or_else(|| quote::quote!(()), syn::Error::into_compile_error))
+    }
+
+    pub fn into_tokens(self) -> TokenStream {
+        self.0.into_iter().take(MAX_ERRORS).map(syn::Error::into_compile_error).collect()
+    }
+}
+
+/// Whether a type is a [stand-in](Errors::stand_in).
+pub fn is_stand_in(ty: &Type) -> bool {
+    matches!(ty, Type::Verbatim(_))
 }
 
 /// The candidate that `name` is most likely a misspelling of, by rustc's rule: at most one edit in
 /// three letters.
 pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
-    let distance =
-        |other: &S| strsim::osa_distance(&name.to_lowercase(), &other.as_ref().to_lowercase());
-    let others = candidates.into_iter().filter(|other| other.as_ref() != name);
-    others.min_by_key(distance).filter(|other| distance(other) <= name.chars().count().max(3) / 3)
+    let (wanted, len) = (name.to_lowercase(), name.chars().count());
+    let limit = len.max(3) / 3;
+    let near = candidates.into_iter().filter_map(|candidate| {
+        let other = candidate.as_ref();
+        let is_possible = other != name && other.chars().count().abs_diff(len) <= limit;
+        let distance = is_possible.then(|| strsim::osa_distance(&wanted, &other.to_lowercase()))?;
+        (distance <= limit).then_some((distance, candidate))
+    });
+    near.min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
 }

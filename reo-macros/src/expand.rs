@@ -7,16 +7,20 @@ use crate::{check, emit, flatten, import, resolve, syntax};
 
 pub fn expand(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let unit = syntax::parse(input, &mut errors);
+    let mut unit = syntax::parse(input, &mut errors);
     if let Some(request) = import::request_next(&unit) {
         return request;
     }
+    let mut output = std::mem::take(&mut unit.strays);
     let mut library = resolve::resolve(unit, &mut errors);
     let flats = flatten::flatten_all(&mut library, &mut errors);
     resolve::infer_bounds(&mut library);
     let notes = check::check_all(&library, &flats, &mut errors);
-    let mut output = TokenStream::new();
     for id in library.local() {
+        if !library[id].has_ports {
+            output.extend(emit::unknown(&library, id, &errors.stand_in()));
+            continue;
+        }
         output.extend(emit::definition(
             &library,
             id,

@@ -12,17 +12,25 @@ use quote::{format_ident, quote};
 use syn::Visibility;
 
 use crate::resolve::{DefId, Home, Library};
-use crate::syntax::{Options, Unit};
+use crate::syntax::{Options, Unit, cfg_answer};
 use crate::tokens::name;
 
-/// Calls the macro of the next `use` that has not been answered, if there is one.
+/// Asks rustc about the next `#[cfg]` or `use` that has not been answered, if there is one. Either
+/// way, rustc calls `reo!` again with the answer in front of the unit.
 pub fn request_next(unit: &Unit) -> Option<TokenStream> {
-    let path = &unit.uses.get(unit.imports.len())?.path;
     let mut options = unit.definitions.iter().map(|definition| &definition.options);
     let runtime = options
         .find_map(|options| options.crate_path.clone())
         .unwrap_or_else(|| Options::default().runtime());
     let tokens = &unit.tokens;
+    if let Some(predicate) = &unit.open_cfg {
+        let [yes, no] = [true, false].map(|holds| cfg_answer(predicate, holds));
+        return Some(quote! {
+            #[cfg(#predicate)] #runtime::reo! { #yes #tokens }
+            #[cfg(not(#predicate))] #runtime::reo! { #no #tokens }
+        });
+    }
+    let path = &unit.uses.get(unit.imports.len())?.path;
     Some(quote! { #path! { [#runtime::reo] #tokens } })
 }
 

@@ -3,16 +3,26 @@
 use proc_macro2::{Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Expr, Stmt};
+use syn::{Expr, GenericParam, Stmt};
 
 /// An identifier as a name: `r#in` and `in` are the same.
 pub fn name(ident: &Ident) -> String {
     ident.unraw().to_string()
 }
 
-/// A local name of the macro's own, which users' code cannot see.
+/// A local name of the macro's own. Hygiene hides it from the user's code, but does not hide the
+/// user's constants from its `let`: the prefix does that.
 pub fn private(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
+    Ident::new(&format!("__reo_{name}"), Span::mixed_site())
+}
+
+/// The name of a generic parameter, without the `'` of a lifetime.
+pub fn generic_name(param: &GenericParam) -> &Ident {
+    match param {
+        GenericParam::Type(param) => &param.ident,
+        GenericParam::Const(param) => &param.ident,
+        GenericParam::Lifetime(param) => &param.lifetime.ident,
+    }
 }
 
 /// The same tokens, all at `span`.

@@ -62,6 +62,14 @@ pub fn definition(
     items.into_iter().collect()
 }
 
+/// What stands for a definition whose ports are not known: a name for the type of an error.
+pub fn unknown(library: &Library, id: DefId, stand_in: &Type) -> TokenStream {
+    let Definition { syntax, generics, .. } = &library[id];
+    let (vis, own, params) = (&syntax.vis, ours(&syntax.name), generics.on_struct.declared());
+    let export = import::export(library, id, &TokenStream::new());
+    quote!(#[doc(hidden)] #vis type #own<#(#params),*> = #stand_in; #export)
+}
+
 /// The user's name, marked as ours. Editors still find it, and lints on unused items stay quiet: a
 /// definition that is only a part never builds its struct.
 fn ours(ident: &Ident) -> Ident {

@@ -2,10 +2,10 @@
 
 use proc_macro2::{Group, Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse_quote;
+use reo_automata::shape::MAX_DEPTH;
 
 use super::{DefId, Library, Split, Target};
-use crate::errors::Errors;
+use crate::errors::{Errors, is_stand_in};
 use crate::syntax::{Body, Part, Port};
 use crate::tokens::name;
 
@@ -16,8 +16,9 @@ const EVERYWHERE: &[&str] = &[
 ];
 
 pub(super) fn inherit_ports(library: &mut Library, id: DefId, errors: &mut Errors) {
-    if let Some(ports) = ports(library, id, &mut vec![id], errors) {
-        library[id].ports = ports;
+    match ports(library, id, &mut vec![id], errors) {
+        Some(ports) => library[id].ports = ports,
+        None => (library[id].has_ports, library[id].syntax.is_whole) = (false, false),
     }
 }
 
@@ -28,27 +29,47 @@ fn ports(
     errors: &mut Errors,
 ) -> Option<Vec<Port>> {
     let definition = &library[id].syntax;
-    let Body::Alias(part) = &definition.body else { return Some(definition.ports.clone()) };
-    let Target::Definition(target) = library.target(id, &part.name, errors)? else {
-        errors.at(
+    let part = match &definition.body {
+        Body::Alias(part) => part,
+        Body::Circuit(_) | Body::Machine(_) => return Some(definition.ports.clone()),
+        Body::Lost => return None,
+    };
+    // The mistakes of an alias further along are reported when its turn comes.
+    let mut ignored = Errors::default();
+    let is_first = path.len() == 1;
+    let own_errors = if is_first { &mut *errors } else { &mut ignored };
+    let Target::Definition(target) = library.target(id, &part.name, own_errors)? else {
+        own_errors.at(
             &part.name,
             "an alias names a definition; to wrap a primitive, write a connector with ports",
         );
         return None;
     };
-    if path.contains(&target) {
+    if path.contains(&target) || path.len() > MAX_DEPTH {
+        // A loop is reported at its first alias, and not at those that only lead into it.
+        let own = name(&library[path[0]].syntax.name);
+        if path.len() > MAX_DEPTH {
+            let message = format!("`{own}` goes through more than {MAX_DEPTH} aliases");
+            errors.at(&library[path[0]].syntax.name, message);
+        } else if target == path[0] && path.iter().all(|&other| target <= other) {
+            errors.at(&part.name, format!("`{own}` is an alias of itself"));
+        }
         return None;
     }
     path.push(target);
-    let mut ports = ports(library, target, path, &mut Errors::default())?;
-    let split = Split::new(&library[target].syntax.generics, &ports);
-    let bindings = bindings(library, id, part, &split, errors)?;
+    let mut ports = ports(library, target, path, errors)?;
+    let split =
+        Split::new(&library[target].syntax.generics, &ports, &library[target].syntax.params);
+    let bindings =
+        bindings(library, id, part, &split, if is_first { errors } else { &mut ignored })?;
     let arguments =
         split.order.iter().filter(|(_, is_on_struct)| *is_on_struct).map(|(ident, _)| ident);
     let arguments = substitute(quote!(#(#arguments),*), &bindings);
     for (index, port) in ports.iter_mut().enumerate() {
         let ty = port.ty.to_token_stream();
-        if library[target].scope == library[id].scope || is_portable(ty.clone(), &bindings) {
+        if is_stand_in(&port.ty) {
+            port.ty = errors.stand_in();
+        } else if library[target].scope == library[id].scope || is_portable(ty.clone(), &bindings) {
             port.ty = syn::parse2(substitute(ty, &bindings)).ok()?;
         } else {
             let (target, runtime, index) = (
@@ -56,8 +77,10 @@ fn ports(
                 definition.options.runtime(),
                 Literal::usize_unsuffixed(index),
             );
-            port.ty =
-                parse_quote!(<#target<#arguments> as #runtime::__private::PortType<#index>>::Item);
+            port.ty = syn::parse2(
+                quote!(<#target<#arguments> as #runtime::__private::PortType<#index>>::Item),
+            )
+            .ok()?;
         }
     }
     Some(ports)
@@ -72,7 +95,8 @@ fn bindings(
     target: &Split,
     errors: &mut Errors,
 ) -> Option<Vec<(Ident, TokenStream)>> {
-    let (arguments, own) = (Split::arguments(part), Split::new(&library[id].syntax.generics, &[]));
+    let (arguments, own) =
+        (Split::arguments(part), Split::new(&library[id].syntax.generics, &[], &[]));
     let on_struct = target.order.iter().enumerate().filter(|(_, (_, is_on_struct))| *is_on_struct);
     on_struct
         .map(|(at, (param, _))| {

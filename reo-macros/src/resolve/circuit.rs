@@ -58,14 +58,6 @@ pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Optio
         loops: Vec::new(),
     };
     resolver.tables.mark(&definition.name);
-    for (at, param) in definition.params.iter().enumerate() {
-        if definition.params[..at].iter().any(|other| name(&other.name) == name(&param.name)) {
-            resolver.errors.at(
-                &param.name,
-                format!("there is already a parameter named `{}`", name(&param.name)),
-            );
-        }
-    }
     for port in &definition.ports {
         let family =
             resolver.declare(&port.name, port.len.as_ref(), Some(&port.ty), Declared::Port);
@@ -89,6 +81,7 @@ pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Optio
             let is_found = library.lookup(id, &part.name).is_some();
             is_found.then(|| resolver.site(part)).flatten().map(|_| shape::Body::Alias)
         }
+        Body::Lost => None,
         Body::Machine(_) => {
             library[id].machine.as_ref().map(|machine| shape::Body::Table(machine.table.clone()))
         }

@@ -4,8 +4,9 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{GenericArgument, GenericParam, Generics, WherePredicate, parse_quote};
 
-use crate::syntax::{Part, Port};
-use crate::tokens::mentions;
+use crate::errors::is_stand_in;
+use crate::syntax::{Param, Part, Port};
+use crate::tokens::{generic_name, mentions};
 
 /// Generics with all their bounds moved into predicates.
 #[derive(Default)]
@@ -24,21 +25,16 @@ pub struct Split {
     pub order: Vec<(Ident, bool)>,
 }
 
-fn ident(param: &GenericParam) -> &Ident {
-    match param {
-        GenericParam::Type(param) => &param.ident,
-        GenericParam::Const(param) => &param.ident,
-        GenericParam::Lifetime(param) => &param.lifetime.ident,
-    }
-}
-
 impl Split {
-    pub(super) fn new(generics: &Generics, ports: &[Port]) -> Self {
+    pub(super) fn new(generics: &Generics, ports: &[Port], params: &[Param]) -> Self {
         let mut split = Self::default();
         let mut predicates: Vec<WherePredicate> = Vec::new();
+        // A port whose type is unusable may have mentioned whatever no parameter does.
+        let is_unsure = ports.is_empty() || ports.iter().any(|port| is_stand_in(&port.ty));
         for mut param in generics.params.iter().cloned() {
-            let own = ident(&param).clone();
-            let is_on_struct = ports.iter().any(|port| mentions(&port.ty, &own));
+            let own = generic_name(&param).clone();
+            let is_on_struct = ports.iter().any(|port| mentions(&port.ty, &own))
+                || is_unsure && !params.iter().any(|param| mentions(&param.ty, &own));
             match &mut param {
                 GenericParam::Type(param) if !param.bounds.is_empty() => {
                     let bounds = std::mem::take(&mut param.bounds);
@@ -60,7 +56,7 @@ impl Split {
         );
         for predicate in predicates {
             let needs_new =
-                split.on_new.params.iter().any(|param| mentions(&predicate, ident(param)));
+                split.on_new.params.iter().any(|param| mentions(&predicate, generic_name(param)));
             if needs_new { &mut split.on_new } else { &mut split.on_struct }
                 .predicates
                 .push(predicate);
@@ -98,13 +94,13 @@ impl Half {
     pub fn applied(&self) -> Vec<proc_macro2::TokenStream> {
         let argument = |param: &GenericParam| match param {
             GenericParam::Lifetime(param) => param.lifetime.to_token_stream(),
-            _ => ident(param).to_token_stream(),
+            _ => generic_name(param).to_token_stream(),
         };
         self.params.iter().map(argument).collect()
     }
 
     /// The names of the type parameters.
     pub fn types(&self) -> impl Iterator<Item = &Ident> {
-        self.params.iter().filter(|param| matches!(param, GenericParam::Type(_))).map(ident)
+        self.params.iter().filter(|param| matches!(param, GenericParam::Type(_))).map(generic_name)
     }
 }

@@ -73,6 +73,8 @@ pub struct Definition {
     scope: usize,
     /// Its ports. An alias has those of its target.
     pub ports: Vec<Port>,
+    /// Whether its ports are known at all: they are not for a broken alias, or without a body.
+    pub has_ports: bool,
     pub generics: Split,
     /// `None` if it, or something that it uses, has an error.
     pub shape: Option<Arc<Shape>>,
@@ -231,6 +233,7 @@ impl Library {
                     home: if is_local { Home::Local } else { Home::Foreign },
                     scope,
                     ports: syntax.ports.clone(),
+                    has_ports: true,
                     generics: Split::default(),
                     shape: None,
                     tables: Tables::default(),
@@ -286,7 +289,8 @@ pub fn resolve(unit: Unit, errors: &mut Errors) -> Library {
     library.add(unit, true, errors);
     library.stage(errors, alias::inherit_ports);
     library.stage(errors, |library, id, _| {
-        library[id].generics = Split::new(&library[id].syntax.generics, &library[id].ports);
+        let Definition { syntax, ports, generics, .. } = &mut library[id];
+        *generics = Split::new(&syntax.generics, ports, &syntax.params);
     });
     library.stage(errors, |library, id, errors| {
         if let Body::Machine(statements) = &library[id].syntax.body {

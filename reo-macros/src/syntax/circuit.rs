@@ -3,25 +3,58 @@
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Expr, Result, Token, braced, parenthesized, token};
+use syn::{Error, Expr, Result, Token, braced, parenthesized, token};
 
-use super::parse::{is_port, recover, subscript};
+use super::definition::Scope;
+use super::port::{self, looks_like_port, subscript};
+use super::recover::{attributes, recover};
 use super::{Element, Let, Nodes, Part, Statement};
-use crate::errors::Errors;
+use crate::errors::{Errors, nearest};
 
-pub(super) fn statement(input: ParseStream, errors: &mut Errors) -> Result<Statement> {
-    let attrs = input.call(Attribute::parse_outer)?;
-    if let Some(attr) = attrs.iter().find(|attr| !attr.path().is_ident("doc")) {
-        return Err(syn::Error::new_spanned(
-            attr,
-            "attributes go on definitions and ports, not on statements",
-        ));
+/// The statements between two braces. Ports go to the `scope`, and belong in the outermost braces.
+pub(super) fn statements(
+    input: ParseStream,
+    scope: &mut Scope,
+    is_outermost: bool,
+    errors: &mut Errors,
+) -> Vec<Statement> {
+    let mut statements = Vec::new();
+    while !input.is_empty() {
+        let mut attrs = attributes(input, errors);
+        let is_kept = scope.cfgs.keep(&mut attrs, errors);
+        if looks_like_port(input, scope.form) {
+            if !is_outermost {
+                errors.push(input.error(
+                    "ports are declared at the top level of a definition; for many, write `input xs[n]: T;`",
+                ));
+            }
+            let mut ports = port::parse(input, attrs, scope.form, errors);
+            ports.iter_mut().filter(|_| !is_outermost).for_each(|port| {
+                (port.len, port.ty) = (None, errors.stand_in());
+            });
+            scope.ports.extend(ports.into_iter().filter(|_| is_kept));
+            continue;
+        }
+        if let Some(attr) = attrs.iter().find(|attr| !attr.path().is_ident("doc")) {
+            errors.at(attr, "a statement takes no attribute but `#[cfg]`");
+        }
+        if !input.is_empty() && !matches!(input.parse::<Option<Token![;]>>(), Ok(Some(_))) {
+            let parsed = recover(input, errors, |input, errors| statement(input, scope, errors));
+            statements.extend(parsed.filter(|_| is_kept));
+        }
     }
-    if is_port(input) {
-        Err(input.error("ports are declared at the top level of a definition; for many, write `input xs[n]: T;`"))
-    } else if input.parse::<Option<Token![let]>>()?.is_some() {
+    statements
+}
+
+fn statement(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> Result<Statement> {
+    if input.parse::<Option<Token![let]>>()?.is_some() {
         let (name, len) = (input.parse()?, subscript(input)?);
         let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse()).transpose()?;
+        if input.peek(Token![=]) {
+            return Err(
+                input.error("`let` declares a node, which has no value; arrows bring it values")
+            );
+        }
         input.parse::<Token![;]>()?;
         Ok(Statement::Let(Box::new(Let { name, len, ty })))
     } else if input.parse::<Option<Token![for]>>()?.is_some() {
@@ -30,49 +63,72 @@ pub(super) fn statement(input: ParseStream, errors: &mut Errors) -> Result<State
             None => input.parse()?,
         };
         input.parse::<Token![in]>()?;
-        Ok(Statement::For(variable, Expr::parse_without_eager_brace(input)?, block(input, errors)?))
+        let rounds = Expr::parse_without_eager_brace(input)?;
+        Ok(Statement::For(variable, rounds, block(input, scope, errors)?))
     } else if input.parse::<Option<Token![if]>>()?.is_some() {
-        let (condition, then) = (Expr::parse_without_eager_brace(input)?, block(input, errors)?);
+        if input.peek(Token![let]) {
+            return Err(input.error("a connector has no `if let`; test with `matches!`"));
+        }
+        let condition = Expr::parse_without_eager_brace(input)?;
+        let then = block(input, scope, errors)?;
         let otherwise = match input.parse::<Option<Token![else]>>()? {
-            Some(_) if input.peek(Token![if]) => vec![statement(input, errors)?],
-            Some(_) => block(input, errors)?,
+            Some(_) if input.peek(Token![if]) => vec![statement(input, scope, errors)?],
+            Some(_) => block(input, scope, errors)?,
             None => Vec::new(),
         };
         Ok(Statement::If(condition, then, otherwise))
+    } else if let Some(error) = misspelt_keyword(input) {
+        Err(error)
     } else {
         chain(input)
     }
 }
 
-fn block(input: ParseStream, errors: &mut Errors) -> Result<Vec<Statement>> {
+/// Two names in a row, of which the first is nearly a keyword.
+fn misspelt_keyword(input: ParseStream) -> Option<Error> {
+    let word: Ident = input.fork().parse().ok().filter(|_| input.peek2(syn::Ident))?;
+    let near = nearest(&word.to_string(), ["input", "output", "let", "for"])?;
+    Some(Error::new_spanned(&word, format!("unknown keyword `{word}`; did you mean `{near}`?")))
+}
+
+fn block(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> Result<Vec<Statement>> {
     let content;
     braced!(content in input);
-    let mut statements = Vec::new();
-    while !content.is_empty() {
-        statements.extend(recover(&content, errors, statement));
-    }
-    input.parse::<Option<Token![;]>>()?;
-    Ok(statements)
+    Ok(statements(&content, scope, false, errors))
 }
 
 fn chain(input: ParseStream) -> Result<Statement> {
     let first = input.cursor().token_tree().map(|(tree, _)| tree).into_token_stream();
     let mut elements = vec![(first, element(input)?)];
-    loop {
-        let lookahead = input.lookahead1();
-        if lookahead.peek(Token![->]) {
-            elements.push((input.parse::<Token![->]>()?.into_token_stream(), element(input)?));
-        } else if elements.len() > 1 && (input.is_empty() || lookahead.peek(Token![;])) {
-            input.parse::<Option<Token![;]>>()?;
-            return Ok(Statement::Chain(elements));
-        } else {
-            return Err(lookahead.error());
+    while let Some(arrow) = input.parse::<Option<Token![->]>>()? {
+        if input.is_empty() || input.peek(Token![;]) || port::starts_port(input) {
+            return Err(Error::new_spanned(arrow, "expected a node or a part after this arrow"));
         }
+        elements.push((arrow.into_token_stream(), element(input)?));
+    }
+    let is_over = input.is_empty() || input.parse::<Option<Token![;]>>()?.is_some();
+    match &elements[..] {
+        [(first, _)] if is_over => {
+            Err(Error::new_spanned(first, "a statement needs an arrow, as in `a -> fifo1() -> b;`"))
+        }
+        _ if is_over => Ok(Statement::Chain(elements)),
+        _ if input.peek(Token![<-]) => {
+            Err(Error::new_spanned(input.parse::<Token![<-]>()?, "arrows point to the right: `->`"))
+        }
+        _ if input.peek(Token![=>]) => {
+            Err(Error::new_spanned(input.parse::<Token![=>]>()?, "an arrow is written `->`"))
+        }
+        _ if input.peek(Token![,]) => {
+            Err(input.error("expected `->` or `;`; several nodes go in parentheses: `(a, b)`"))
+        }
+        [_] => Err(input.error("expected `->`")),
+        _ => Err(input.error("expected `->` or `;` before this")),
     }
 }
 
 fn is_part(input: ParseStream) -> bool {
     input.peek(syn::Ident)
+        && !input.peek2(Token![<-])
         && (input.peek2(token::Paren) || input.peek2(Token![<]) || input.peek2(Token![::]))
 }
 
@@ -106,7 +162,7 @@ fn nodes(input: ParseStream) -> Result<Nodes> {
     let parens = parenthesized!(content in input);
     let items = content.parse_terminated(nodes, Token![,])?;
     if items.is_empty() {
-        return Err(syn::Error::new(parens.span.join(), "a tuple needs at least one node"));
+        return Err(Error::new(parens.span.join(), "a tuple needs at least one node"));
     }
     let is_grouping = items.len() == 1 && !items.trailing_punct();
     let mut items: Vec<Nodes> = items.into_iter().collect();
@@ -114,15 +170,18 @@ fn nodes(input: ParseStream) -> Result<Nodes> {
 }
 
 pub(super) fn part(input: ParseStream) -> Result<Part> {
-    let name = input.parse()?;
+    let name: Ident = input.parse()?;
     if input.peek(Token![::]) && !input.peek3(Token![<]) {
-        return Err(syn::Error::new_spanned(
+        return Err(Error::new_spanned(
             name,
             "a part is named without a path; bring it in with `use path::to::Name;`",
         ));
     }
     let generics =
         (input.peek(Token![<]) || input.peek(Token![::])).then(|| input.parse()).transpose()?;
+    if !input.peek(token::Paren) {
+        return Err(Error::new_spanned(&name, format!("a part has parentheses: `{name}()`")));
+    }
     let content;
     parenthesized!(content in input);
     let args = content.parse_terminated(Expr::parse, Token![,])?.into_iter().collect();

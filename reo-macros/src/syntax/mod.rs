@@ -1,15 +1,22 @@
 //! What users write, as a tree.
 
+mod cfg;
 mod circuit;
+mod definition;
+mod header;
+mod limits;
 mod options;
-mod parse;
+mod port;
+mod recover;
+mod unit;
 
 use proc_macro2::{Ident, TokenStream};
 use reo_automata::shape::Direction;
 use syn::{AngleBracketedGenericArguments, Attribute, Expr, Generics, Path, Type, Visibility};
 
+pub use cfg::cfg_answer;
 pub use options::Options;
-pub use parse::parse;
+pub use unit::parse;
 
 /// The contents of one `reo!`.
 #[derive(Default)]
@@ -18,6 +25,10 @@ pub struct Unit {
     /// What the first so many `uses` stand for. Each exports its first definition.
     pub imports: Vec<Unit>,
     pub definitions: Vec<Definition>,
+    /// Rust items, which belong outside. They are passed on, so that their users still find them.
+    pub strays: TokenStream,
+    /// The first `#[cfg]` predicate that rustc has yet to answer.
+    pub open_cfg: Option<TokenStream>,
     /// All its tokens.
     pub tokens: TokenStream,
 }
@@ -47,7 +58,7 @@ pub struct Definition {
     pub params: Vec<Param>,
     pub ports: Vec<Port>,
     pub body: Body,
-    /// Its tokens from the keyword on.
+    /// Its tokens from the keyword on, after the answers to the `#[cfg]`s among them.
     pub tokens: TokenStream,
     /// Whether all of it could be parsed.
     pub is_whole: bool,
@@ -81,6 +92,8 @@ pub enum Body {
     Alias(Part),
     /// The statements of an automaton or a dataflow, other than its ports.
     Machine(TokenStream),
+    /// Missing, or past recovery. So the ports are not known.
+    Lost,
 }
 
 pub enum Statement {

@@ -1,13 +1,16 @@
 //! `#[reo(...)]`.
 
+use darling::FromMeta;
+use darling::ast::NestedMeta;
 use darling::util::Flag;
-use darling::{FromAttributes, FromMeta};
-use syn::{Attribute, Ident, Path, parse_quote};
+use quote::ToTokens;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Error, Ident, Meta, Path, Result, Token, parse_quote};
 
-use crate::errors::Errors;
+use crate::errors::{Errors, nearest};
 
-#[derive(Default, FromAttributes)]
-#[darling(attributes(reo), default)]
+#[derive(Default, FromMeta)]
+#[darling(default)]
 pub struct Options {
     #[darling(multiple)]
     pub allow: Vec<Allow>,
@@ -28,16 +31,71 @@ pub struct Allow {
     pub dead_port: Flag,
 }
 
+/// Each option, and how it is written. darling's own messages speak of fields and meta-items.
+const OPTIONS: [(&str, &str); 6] = [
+    ("allow", "allow(deadlock, dead_port)"),
+    ("refines", "refines = Name"),
+    ("equivalent", "equivalent = Name"),
+    ("lazy", "lazy"),
+    ("remote", "remote"),
+    ("crate", "crate = path"),
+];
+
+const CHECKS: [&str; 2] = ["deadlock", "dead_port"];
+
 impl Options {
-    /// Takes the `#[reo(...)]` attributes out of `attrs`.
-    pub fn extract(attrs: &mut Vec<Attribute>, errors: &mut Errors) -> Option<Self> {
-        let own: Vec<Attribute> =
-            attrs.extract_if(.., |attr| attr.path().is_ident("reo")).collect();
-        Self::from_attributes(&own).map_err(|error| errors.push(error.into())).ok()
+    /// Takes the `#[reo(...)]` attributes out of `attrs`. A wrong option does not spoil the others.
+    pub fn extract(attrs: &mut Vec<Attribute>, errors: &mut Errors) -> Self {
+        let mut valid: Vec<NestedMeta> = Vec::new();
+        for attr in attrs.extract_if(.., |attr| attr.path().is_ident("reo")) {
+            for meta in errors.report(list(&attr.meta)).into_iter().flatten() {
+                let checked = check(&meta);
+                valid.push(NestedMeta::Meta(meta.clone()));
+                let is_repeated = || Self::from_list(&valid).is_err();
+                if errors.report(checked).is_none() {
+                    valid.pop();
+                } else if is_repeated() {
+                    errors.at(meta.path(), "this option is given twice");
+                    valid.pop();
+                }
+            }
+        }
+        Self::from_list(&valid).unwrap_or_default()
     }
 
     /// Where the run time is.
     pub fn runtime(&self) -> Path {
         self.crate_path.clone().unwrap_or_else(|| parse_quote!(::reo_rt))
     }
+}
+
+fn list(meta: &Meta) -> Result<Punctuated<Meta, Token![,]>> {
+    meta.require_list()?.parse_args_with(Punctuated::parse_terminated)
+}
+
+/// Checks one option on its own.
+fn check(meta: &Meta) -> Result<()> {
+    let at = known(meta.path(), "option", &OPTIONS.map(|(name, _)| name))?;
+    let (name, usage) = OPTIONS[at];
+    if name == "allow" {
+        for check in list(meta).iter().flatten() {
+            known(check.path(), "check", &CHECKS)?;
+        }
+    }
+    match Options::from_list(&[NestedMeta::Meta(meta.clone())]) {
+        Ok(_) => Ok(()),
+        Err(_) => Err(Error::new_spanned(meta, format!("this option is written `{usage}`"))),
+    }
+}
+
+/// The place of a name among `names`.
+fn known(path: &Path, noun: &str, names: &[&str]) -> Result<usize> {
+    let given = path.to_token_stream().to_string();
+    names.iter().position(|name| *name == given).ok_or_else(|| {
+        let help = match nearest(&given, names) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("the {noun}s are `{}`", names.join("`, `")),
+        };
+        Error::new_spanned(path, format!("unknown {noun} `{given}`; {help}"))
+    })
 }

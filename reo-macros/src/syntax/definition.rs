@@ -1,0 +1,177 @@
+//! Parses a definition. One whose name can be read is never lost.
+
+use proc_macro2::{Ident, TokenStream};
+use syn::ext::IdentExt;
+use syn::parse::ParseStream;
+use syn::{Attribute, Error, Generics, Result, Token, Visibility, braced, token};
+
+use super::cfg::Cfgs;
+use super::recover::{attempt, attributes, declared_name, is_block, is_punct, skip_through};
+use super::{Body, Definition, Form, Options, Port, circuit, header, port};
+use crate::errors::{Errors, nearest};
+
+pub(super) const EXPECTED: &str = "expected `connector`, `automaton`, `dataflow` or `use`";
+
+const FORMS: [(&str, Form); 3] =
+    [("connector", Form::Connector), ("automaton", Form::Automaton), ("dataflow", Form::Dataflow)];
+
+mod keyword {
+    syn::custom_keyword!(state);
+}
+
+/// What the blocks of one definition share.
+pub(super) struct Scope<'a> {
+    pub(super) form: Form,
+    pub(super) cfgs: &'a mut Cfgs,
+    pub(super) ports: Vec<Port>,
+}
+
+fn form_of(word: &str) -> Option<Form> {
+    FORMS.iter().find(|(keyword, _)| *keyword == word).map(|&(_, form)| form)
+}
+
+pub(super) fn starts_definition(input: ParseStream) -> bool {
+    let ahead = input.fork();
+    ahead.parse::<Visibility>().is_ok()
+        && ahead.parse::<Ident>().is_ok_and(|word| form_of(&word.to_string()).is_some())
+}
+
+pub(super) fn parse(
+    input: ParseStream,
+    mut attrs: Vec<Attribute>,
+    cfgs: &mut Cfgs,
+    errors: &mut Errors,
+) -> Result<Definition> {
+    let earlier_errors = errors.count();
+    let options = Options::extract(&mut attrs, errors);
+    let vis = input.parse()?;
+    let start = input.fork();
+    let form = form(input, errors)?;
+    let after_form = errors.count();
+    let name = declared_name(input, errors)?;
+    let (mut generics, params) = header::parse(input, errors);
+    let is_header_whole = errors.count() == after_form;
+    let mut scope = Scope { form: form.unwrap_or(Form::Connector), cfgs, ports: Vec::new() };
+    let body = attempt(input, |input| body(input, &mut generics, &mut scope, errors));
+    let body = body.or_else(|error| {
+        if is_header_whole {
+            errors.push(error);
+        }
+        skip_to_body(input);
+        let rest = input.peek(token::Brace).then(|| block(input, &mut scope, errors));
+        rest.unwrap_or(Ok(Body::Lost))
+    })?;
+    if form.is_none() {
+        // These may come of a wrong guess at the form.
+        errors.truncate(after_form);
+    }
+    let mut tokens = scope.cfgs.answers().clone();
+    tokens.extend(skip_through(&start, |_| start.cursor() >= input.cursor()));
+    let Scope { form, ports, .. } = scope;
+    let is_whole = errors.count() == earlier_errors;
+    Ok(Definition {
+        attrs,
+        options,
+        vis,
+        form,
+        name,
+        generics,
+        params,
+        ports,
+        body,
+        tokens,
+        is_whole,
+    })
+}
+
+/// The keyword, or the one that was meant, if that is clear.
+fn form(input: ParseStream, errors: &mut Errors) -> Result<Option<Form>> {
+    let Ok(word) = input.fork().call(Ident::parse_any) else { return Err(input.error(EXPECTED)) };
+    let text = word.to_string();
+    let near = nearest(&text, FORMS.map(|(keyword, _)| keyword));
+    let is_name = input.peek2(token::Brace) || input.peek2(token::Paren) || input.peek2(Token![<]);
+    if let Some(form) = form_of(&text) {
+        input.call(Ident::parse_any)?;
+        if !input.peek(Ident::peek_any) {
+            return Err(Error::new_spanned(word, format!("expected a name after `{text}`")));
+        }
+        Ok(Some(form))
+    } else if input.peek2(syn::Ident) {
+        input.call(Ident::parse_any)?;
+        match near {
+            Some(near) => {
+                errors.at(word, format!("unknown keyword `{text}`; did you mean `{near}`?"))
+            }
+            None => errors.at(word, EXPECTED),
+        }
+        Ok(near.and_then(form_of))
+    } else if input.peek(syn::Ident) && is_name {
+        errors.at(word, "expected `connector`, `automaton` or `dataflow` before this name");
+        Ok(None)
+    } else {
+        Err(input.error(EXPECTED))
+    }
+}
+
+/// Skips what is left of a broken header, up to its `{` or the next definition.
+fn skip_to_body(input: ParseStream) {
+    let is_there = || input.peek(token::Brace) || input.peek(Token![#]) || starts_definition(input);
+    if !is_there() {
+        skip_through(input, |tree| is_there() || is_punct(tree, ';'));
+    }
+}
+
+fn body(
+    input: ParseStream,
+    generics: &mut Generics,
+    scope: &mut Scope,
+    errors: &mut Errors,
+) -> Result<Body> {
+    if input.peek(token::Brace) {
+        return block(input, scope, errors);
+    } else if scope.form != Form::Connector {
+        return Err(input.error("expected `{`"));
+    } else if input.parse::<Option<Token![=]>>()?.is_none() {
+        return Err(input.error("expected `{`, or `=` and another definition"));
+    }
+    let part = circuit::part(input)?;
+    if generics.where_clause.is_none() {
+        generics.where_clause = header::where_clause(input, errors);
+    }
+    if input.parse::<Option<Token![;]>>()?.is_none() {
+        errors.at(&part.name, "expected `;` after this part; an alias names one definition");
+        skip_to_body(input);
+    }
+    Ok(Body::Alias(part))
+}
+
+fn block(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> Result<Body> {
+    let content;
+    braced!(content in input);
+    Ok(match scope.form {
+        Form::Connector => Body::Circuit(circuit::statements(&content, scope, true, errors)),
+        Form::Automaton | Form::Dataflow => Body::Machine(machine(&content, scope, errors)),
+    })
+}
+
+/// Takes the ports out of a machine's statements, which its own stage parses.
+fn machine(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> TokenStream {
+    let mut tokens = TokenStream::new();
+    while !input.is_empty() {
+        let mut attrs = attributes(input, errors);
+        let is_kept = scope.cfgs.keep(&mut attrs, errors);
+        if port::looks_like_port(input, scope.form) {
+            let ports = port::parse(input, attrs, scope.form, errors);
+            scope.ports.extend(ports.into_iter().filter(|_| is_kept));
+            continue;
+        }
+        let is_state = input.peek(keyword::state) && input.peek2(syn::Ident);
+        let statement = skip_through(input, |tree| {
+            is_punct(tree, ';') || is_state && is_block(tree) || port::starts_port(input)
+        });
+        if is_kept {
+            tokens.extend(quote::quote!(#(#attrs)* #statement));
+        }
+    }
+    tokens
+}

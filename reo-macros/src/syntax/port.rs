@@ -1,0 +1,178 @@
+//! Parses ports. One whose name can be read is never lost: at worst, its type is an error.
+
+use proc_macro2::Ident;
+use reo_automata::shape::Direction;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::visit::{self, Visit};
+use syn::{Attribute, Error, Expr, Result, Token, Type, Visibility, bracketed, token};
+
+use super::recover::{attempt, declared_name, skip_statement};
+use super::{Clock, Form, Port};
+use crate::errors::{Errors, nearest};
+
+mod keyword {
+    syn::custom_keyword!(input);
+    syn::custom_keyword!(output);
+    syn::custom_keyword!(when);
+}
+
+/// `input` and `output` are keywords only before a name, so nodes and ports may be called so.
+pub(super) fn starts_port(input: ParseStream) -> bool {
+    (input.peek(keyword::input) || input.peek(keyword::output))
+        && input.peek2(Ident::peek_any)
+        && !input.peek2(Token![as])
+}
+
+/// Whether what comes next is a port, or is meant to be one: `inptu a: T`, `pub input a` or `a: T`.
+pub(super) fn looks_like_port(input: ParseStream, form: Form) -> bool {
+    let ahead = input.fork();
+    if ahead.parse::<Visibility>().is_ok() && starts_port(&ahead) {
+        return true;
+    }
+    let Ok(first) = ahead.call(Ident::parse_any).map(|word| word.to_string()) else { return false };
+    let is_declaration = ahead.call(Ident::parse_any).is_ok()
+        && (["let", "cell"].contains(&&*first) || nearest(&first, ["let", "cell"]).is_some());
+    let is_typed = subscript(&ahead).is_ok() && ahead.peek(Token![:]) && !ahead.peek(Token![::]);
+    is_typed && !is_declaration && (form == Form::Connector || direction(&first).is_some())
+}
+
+/// The keyword that a word is meant to be.
+fn direction(word: &str) -> Option<&'static str> {
+    let keywords = ["input", "output"];
+    let whole = keywords.into_iter().find(|keyword| word.len() > 1 && keyword.starts_with(word));
+    whole.or_else(|| nearest(word, keywords))
+}
+
+/// Parses a declaration that [`looks_like_port`].
+pub(super) fn parse(
+    input: ParseStream,
+    attrs: Vec<Attribute>,
+    form: Form,
+    errors: &mut Errors,
+) -> Vec<Port> {
+    let head = attempt(input, |input| head(input, errors));
+    let Some((direction, name)) = errors.report(head) else {
+        skip_statement(input);
+        return Vec::new();
+    };
+    let mut names = vec![name];
+    if input.peek(Token![,]) {
+        errors.push(input.error("expected `:`; each port has a declaration of its own"));
+        while let Ok(name) = attempt(input, |input| input.parse::<Token![,]>().and(input.parse())) {
+            names.push(name);
+        }
+    }
+    let tail = attempt(input, |input| tail(input, form, errors));
+    let tail = if names.len() > 1 { tail.ok() } else { errors.report(tail) };
+    if tail.is_none() && !starts_port(input) {
+        skip_statement(input);
+    }
+    let (len, ty, clock) = tail.unwrap_or_else(|| (None, errors.stand_in(), None));
+    let ty = if direction.is_some() { ty } else { errors.stand_in() };
+    let direction = direction.unwrap_or(Direction::Input);
+    let port = |name| {
+        let (attrs, len, ty, clock) = (attrs.clone(), len.clone(), ty.clone(), clock.clone());
+        Port { attrs, direction, name, len, ty, clock }
+    };
+    names.into_iter().map(port).collect()
+}
+
+/// The direction, unless it is anyone's guess, and the name.
+fn head(input: ParseStream, errors: &mut Errors) -> Result<(Option<Direction>, Ident)> {
+    let vis: Visibility = input.parse()?;
+    if !matches!(vis, Visibility::Inherited) {
+        errors.at(vis, "ports are always public; remove this");
+    }
+    if !input.peek2(Ident::peek_any) {
+        let name = input.parse()?;
+        errors.at(&name, "a port starts with `input` or `output`, and a node with `let`");
+        return Ok((None, name));
+    }
+    let word = input.call(Ident::parse_any)?;
+    let keyword = direction(&word.to_string());
+    match keyword {
+        Some(keyword) if word == keyword => {}
+        Some(keyword) => {
+            errors.at(&word, format!("unknown keyword `{word}`; did you mean `{keyword}`?"))
+        }
+        None => errors.at(&word, format!("expected `input`, `output` or `let`, found `{word}`")),
+    }
+    let direction =
+        keyword.map(|word| if word == "input" { Direction::Input } else { Direction::Output });
+    Ok((direction, declared_name(input, errors)?))
+}
+
+/// All that follows the name.
+fn tail(
+    input: ParseStream,
+    form: Form,
+    errors: &mut Errors,
+) -> Result<(Option<Expr>, Type, Option<Clock>)> {
+    let len = subscript(input)?;
+    if !input.peek(Token![:]) {
+        return Err(input.error("expected `:` and the type of the port's values"));
+    }
+    let colon = input.parse::<Token![:]>()?;
+    if input.is_empty() || input.peek(Token![;]) || starts_port(input) {
+        return Err(Error::new_spanned(colon, "expected the type of the port's values after `:`"));
+    }
+    let ty = input.parse()?;
+    let mut unnamed = Unnamed(Ok(()));
+    unnamed.visit_type(&ty);
+    unnamed.0?;
+    let mut clock = None;
+    if let Some(when) = input.parse::<Option<keyword::when>>()? {
+        if form != Form::Dataflow {
+            return Err(Error::new_spanned(when, "only the ports of a `dataflow` have clocks"));
+        }
+        let is_negated = input.parse::<Option<Token![!]>>()?.is_some();
+        clock = Some(Clock { name: input.parse()?, is_negated });
+    }
+    if let Some(comma) = input.parse::<Option<Token![,]>>()? {
+        errors.at(comma, "a port ends with `;`, not `,`");
+    } else if input.parse::<Option<Token![;]>>()?.is_none() {
+        let error = Error::new_spanned(&ty, "expected `;` after this type");
+        if !input.is_empty() && !input.peek(Token![#]) && !starts_port(input) {
+            return Err(error);
+        }
+        errors.push(error);
+    }
+    Ok((len, ty, clock))
+}
+
+/// Finds what a struct's field cannot have in its type.
+struct Unnamed(Result<()>);
+
+impl Visit<'_> for Unnamed {
+    fn visit_type(&mut self, ty: &Type) {
+        let message = match ty {
+            Type::Infer(_) | Type::ImplTrait(_) => {
+                "a port's type must be written out; to leave it open, add a generic parameter"
+            }
+            Type::Reference(reference) if reference.lifetime.is_none() => {
+                "values pass between threads, so a reference must be `&'static`"
+            }
+            // Their lifetimes may be left out.
+            Type::FnPtr(_) | Type::TraitObject(_) => return,
+            _ => return visit::visit_type(self, ty),
+        };
+        self.0 = Err(Error::new_spanned(ty, message));
+    }
+
+    fn visit_expr(&mut self, _: &Expr) {}
+}
+
+/// `[expr]`, if that comes next.
+pub(super) fn subscript(input: ParseStream) -> Result<Option<Expr>> {
+    if !input.peek(token::Bracket) {
+        return Ok(None);
+    }
+    let content;
+    let brackets = bracketed!(content in input);
+    if content.is_empty() {
+        return Err(Error::new(brackets.span.join(), "expected a size or an index between these"));
+    }
+    let expr = Expr::parse(&content)?;
+    if content.is_empty() { Ok(Some(expr)) } else { Err(content.error("expected `]`")) }
+}
