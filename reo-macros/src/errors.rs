@@ -72,3 +72,12 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
     });
     near.min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
 }
+
+/// "no arguments", "1 argument", "2 arguments".
+pub fn count(number: usize, noun: &str) -> String {
+    match number {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{number} {noun}s"),
+    }
+}

@@ -5,6 +5,8 @@ mod shape;
 mod steps;
 mod wiring;
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use reo_automata::shape::{Direction, MAX_PARTS};
@@ -81,10 +83,12 @@ fn ours(ident: &Ident) -> Ident {
 impl Emitter<'_> {
     /// The ports, each with its place among those declared. A name that is declared twice has one field.
     pub fn fields(&self) -> impl Iterator<Item = (usize, &Port)> {
-        let ports = &self.definition.ports;
-        ports.iter().enumerate().filter(|(at, port)| {
-            ports[..*at].iter().all(|other| name(&other.name) != name(&port.name))
-        })
+        let mut seen = BTreeSet::new();
+        self.definition
+            .ports
+            .iter()
+            .enumerate()
+            .filter(move |(_, port)| seen.insert(name(&port.name)))
     }
 
     /// `impl<…> Trait for Name<…> where …`, with the user's bounds and `extra`.
@@ -217,7 +221,7 @@ impl Emitter<'_> {
                 /// The arguments give no valid wiring.
                 pub fn try_new<#(#generics),*>(#(#params),*) -> ::core::result::Result<Self, #runtime::BuildError> #bounds {
                     let mut #wiring = #hidden::Wiring::default();
-                    let #wired = Self::__wire #turbofish(#hidden::Type::IS, &mut #wiring, #(#args),*);
+                    let #wired = Self::new_part #turbofish(#hidden::Type::IS, &mut #wiring, #(#args),*);
                     #wiring.finish(#wired, #program).map(|mut #handles| Self { #(#fields: #handles.field(),)* })
                 }
 
@@ -228,7 +232,7 @@ impl Emitter<'_> {
                 }
 
                 #[doc(hidden)]
-                pub fn __wire<#(#generics),*>(_: #hidden::Type<Self>, #wiring: &mut #hidden::Wiring, #(#params),*) -> #hidden::Wired #bounds {
+                pub fn new_part<#(#generics),*>(_: #hidden::Type<Self>, #wiring: &mut #hidden::Wiring, #(#params),*) -> #hidden::Wired #bounds {
                     #body
                 }
             }

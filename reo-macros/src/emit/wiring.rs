@@ -4,7 +4,7 @@
 //! the type of each closure's argument when it gets there.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use reo_automata::shape::SiteId;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
@@ -47,7 +47,9 @@ pub(super) fn body(emitter: &Emitter, wiring: &Ident) -> TokenStream {
 
 /// One of our numbered variables. An error that involves it points at `span`.
 fn variable(stem: &str, number: usize, span: Span) -> Ident {
-    format_ident!("_{stem}{number}", span = Span::mixed_site().located_at(span))
+    let mut variable = private(&format!("{stem}{number}"));
+    variable.set_span(variable.span().located_at(span));
+    variable
 }
 
 fn witness(id: WitnessId, span: Span) -> Ident {
@@ -212,7 +214,7 @@ impl Writer<'_> {
             let bindings = self.bind_rounds(&leaf.expr, &leaf.loops);
             let (span, may_move) = (leaf.expr.span(), Captures::may_move(leaf.kind, &leaf.expr));
             let expr = if may_move { self.with_clones(&leaf.expr, &leaf.loops) } else { leaf.expr.to_token_stream() };
-            let (at_leaf, value) = (self.hidden(span), Ident::new("value", Span::mixed_site().located_at(span)));
+            let (at_leaf, value) = (self.hidden(span), variable("value", 0, span));
             let leaf = match leaf.kind {
                 LeafKind::Number => quote!(let #value = #expr; #at_leaf::Whole::leaf(#value)),
                 LeafKind::Truth => quote!(let #value: ::core::primitive::bool = #expr; #at_leaf::Leaf::truth(#value)),
@@ -245,7 +247,7 @@ impl Writer<'_> {
                 let ([path, turbofish], own) =
                     (self.paths(site, used), variable("part", id.0 as usize, span));
                 let call =
-                    quote_spanned!(span=> #path::__wire #turbofish(#own, #wiring, #(#args),*));
+                    quote_spanned!(span=> #path::new_part #turbofish(#own, #wiring, #(#args),*));
                 quote!(#hidden::Equipment::Definition(#call))
             }
         };

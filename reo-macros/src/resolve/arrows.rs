@@ -9,9 +9,8 @@ use reo_automata::shape::{
 };
 use syn::Type;
 
-use super::circuit::count;
 use super::{DefId, Library, Tables, Target};
-use crate::errors::Errors;
+use crate::errors::{Errors, count};
 use crate::flatten::{known_value, port_len};
 use crate::primitives::{Primitive, Typing};
 
@@ -398,14 +397,28 @@ impl Matcher<'_> {
         {
             return Err((arrow, shape::unequal_ends(left, right)));
         }
-        // Where the lengths are not known, any end may meet any other.
-        let span =
-            |runs: &[Run], at: usize| totals.and(total(&runs[..at]).zip(total(&runs[..=at])));
-        for (i, j) in (0..from.len()).flat_map(|i| (0..to.len()).map(move |j| (i, j))) {
-            let meets = span(from, i).zip(span(to, j)).is_none_or(|(a, b)| a.0 < b.1 && b.0 < a.1);
-            if let (true, Some(from), Some(to)) = (meets, from[i].witness, to[j].witness) {
-                self.types.arrows.push((from, to, arrow));
+        let mut join = |from: &Run, to: &Run| {
+            self.types
+                .arrows
+                .extend(from.witness.zip(to.witness).map(|(from, to)| (from, to, arrow)));
+        };
+        if totals.is_some() {
+            // Each run meets those that overlap it, when both sides are laid end to end.
+            let [mut from, mut to] = [from, to].map(|runs| {
+                let sized = runs.iter().map(|run| (run, total(&[*run]).unwrap_or(0)));
+                sized.filter(|&(_, len)| len > 0).peekable()
+            });
+            while let (Some(left), Some(right)) = (from.peek_mut(), to.peek_mut()) {
+                join(left.0, right.0);
+                let overlap = left.1.min(right.1);
+                (left.1, right.1) = (left.1 - overlap, right.1 - overlap);
+                from.next_if(|&(_, len)| len == 0);
+                to.next_if(|&(_, len)| len == 0);
             }
+        } else if let (Some(first_from), Some(first_to)) = (from.first(), to.first()) {
+            // Any end may meet any other, so all have one type.
+            from.iter().for_each(|from| join(from, first_to));
+            to[1..].iter().for_each(|to| join(first_from, to));
         }
         Ok(())
     }

@@ -6,29 +6,13 @@ use proc_macro2::Ident;
 use reo_automata::shape::{self, Block, Direction, Family, FamilyId, Shape, SiteId, Size};
 use syn::{Expr, Type};
 
+use super::dangling::{self, Declared, Usage};
 use super::sizes::{self, Reader};
 use super::{DefId, Library, Site, Split, Tables, Target};
-use crate::errors::{Errors, nearest};
-use crate::primitives::{Argument, PRIMITIVES};
+use crate::errors::{Errors, count};
+use crate::primitives::Argument;
 use crate::syntax::{Body, Element, Nodes, Part, Statement};
 use crate::tokens::{mentions, name, peel};
-
-/// How a family came to be.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Declared {
-    Port,
-    Let,
-    /// By its first use, which had no index.
-    Node,
-    /// By its first use, which had one.
-    Array,
-}
-
-struct Usage {
-    declared: Declared,
-    is_entered: bool,
-    is_left: bool,
-}
 
 struct Resolver<'a> {
     library: &'a Library,
@@ -41,11 +25,13 @@ struct Resolver<'a> {
     /// The names of each enclosing block. The first also has the ports and the undeclared names.
     scopes: Vec<BTreeMap<String, FamilyId>>,
     loops: Vec<Ident>,
+    /// Whether every arrow that was meant has been seen, so that a dangling name is a mistake of its own.
+    has_all_arrows: bool,
 }
 
 pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Option<Shape>, Tables) {
     let definition = &library[id].syntax;
-    let earlier_errors = errors.count();
+
     let mut resolver = Resolver {
         library,
         id,
@@ -56,6 +42,7 @@ pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Optio
         sites: Vec::new(),
         scopes: vec![BTreeMap::new()],
         loops: Vec::new(),
+        has_all_arrows: definition.is_whole,
     };
     resolver.tables.mark(&definition.name);
     for port in &definition.ports {
@@ -72,13 +59,18 @@ pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Optio
     let body = match &definition.body {
         Body::Circuit(statements) => {
             let block = resolver.statements(statements);
-            if definition.is_whole && resolver.errors.count() == earlier_errors {
-                resolver.refuse_dangling();
+            if definition.is_whole && definition.ports.is_empty() {
+                resolver
+                    .errors
+                    .at(&definition.name, "a connector needs a port, such as `input a: T;`");
+            } else if resolver.has_all_arrows {
+                dangling::refuse(library, id, &resolver.usages, resolver.errors);
             }
             Some(shape::Body::Circuit(block))
         }
         Body::Alias(part) => {
-            let is_found = library.lookup(id, &part.name).is_some();
+            // Otherwise its mistake was reported when it inherited its ports.
+            let is_found = library[id].has_ports;
             is_found.then(|| resolver.site(part)).flatten().map(|_| shape::Body::Alias)
         }
         Body::Lost => None,
@@ -117,10 +109,16 @@ impl Resolver<'_> {
         let len = len.map(|len| self.reader(true).size(len));
         self.families.push(Family { name: name(ident).into(), mark: self.tables.mark(ident), len });
         self.tables.family_types.push(ty.cloned());
-        self.usages.push(Usage { declared, is_entered: false, is_left: false });
+        self.usages.push(Usage {
+            ident: ident.clone(),
+            declared,
+            is_entered: false,
+            is_left: false,
+        });
         let scope = if declared == Declared::Let { self.scopes.len() - 1 } else { 0 };
         let first = *self.scopes[scope].entry(name(ident)).or_insert(id);
         if first != id {
+            self.has_all_arrows = false;
             let what = if self.usages[first.0 as usize].declared == Declared::Port {
                 "port"
             } else {
@@ -242,8 +240,15 @@ impl Resolver<'_> {
     }
 
     fn site(&mut self, part: &Part) -> Option<SiteId> {
-        let target = self.library.target(self.id, &part.name, self.errors)?;
         let own = name(&part.name);
+        let is_node = self.scopes.iter().any(|scope| scope.contains_key(&own));
+        if is_node && self.library.find(self.id, &part.name).is_none() {
+            self.has_all_arrows = false;
+            let help = "an index goes in `[]`, and a statement ends with `;`";
+            self.errors.at(&part.name, format!("`{own}` is a node, so it takes no `(`; {help}"));
+            return None;
+        }
+        let target = self.library.target(self.id, &part.name, self.errors)?;
         // For each parameter: whether it is a size.
         let (signature, sizes, generics): (String, Vec<bool>, usize) = match target {
             Target::Primitive(primitive) => (
@@ -267,14 +272,10 @@ impl Resolver<'_> {
             }
         };
         if part.args.len() != sizes.len() {
-            let given = count(part.args.len(), "argument");
-            self.errors.at(
-                &part.name,
-                format!(
-                    "`{signature}` takes {}, but is given {given}",
-                    count(sizes.len(), "argument")
-                ),
-            );
+            let (takes, given) = (count(sizes.len(), "argument"), part.args.len());
+            let given = if given == 0 { "none".to_owned() } else { given.to_string() };
+            self.errors
+                .at(&part.name, format!("`{signature}` takes {takes}, but is given {given}"));
             return None;
         }
         if let Some(given) = &part.generics
@@ -307,95 +308,5 @@ impl Resolver<'_> {
             values,
         });
         Some(SiteId(self.sites.len() as u32 - 1))
-    }
-
-    /// Reports the names that lack an arrow in or out, whatever the sizes.
-    fn refuse_dangling(&mut self) {
-        let definition = &self.library[self.id].syntax;
-        if definition.ports.is_empty() {
-            return self
-                .errors
-                .at(&definition.name, "a connector needs a port, such as `input a: T;`");
-        }
-        let all = || self.families.iter().zip(&self.usages);
-        let (undeclared, declared): (Vec<_>, Vec<_>) = all()
-            .filter(|(_, usage)| !usage.is_entered || !usage.is_left)
-            .partition(|(_, usage)| matches!(usage.declared, Declared::Node | Declared::Array));
-        // A misspelt name also leaves the right one dangling, but it is one mistake.
-        let mut explained = Vec::new();
-        for (family, usage) in undeclared.into_iter().rev().chain(declared) {
-            let own = &*family.name;
-            if explained.contains(&own) {
-                continue;
-            }
-            let mut message = match (usage.is_entered, usage.is_left, usage.declared) {
-                (false, false, _) => format!("`{own}` is declared, but no arrow uses it"),
-                (true, _, Declared::Port) => format!("no arrow leaves the input `{own}`"),
-                (_, _, Declared::Port) => format!("no arrow enters the output `{own}`"),
-                (true, ..) => format!("no arrow leaves `{own}`"),
-                _ => format!("no arrow enters `{own}`"),
-            };
-            if matches!(usage.declared, Declared::Node | Declared::Array) {
-                let is_part = PRIMITIVES.iter().any(|p| p.name == own)
-                    || self.library.visible(self.id).any(|other| other == own);
-                if let Some(near) = nearest(own, all().map(|(other, _)| &*other.name)) {
-                    explained.push(near);
-                    message += &format!("; did you mean `{near}`?");
-                } else if is_part {
-                    message += &format!("; a part has parentheses: `{own}()`");
-                }
-            }
-            self.errors.at(self.tables.tokens(family.mark), message);
-        }
-    }
-}
-
-/// "no arguments", "1 argument", "2 arguments".
-pub(super) fn count(number: usize, noun: &str) -> String {
-    match number {
-        0 => format!("no {noun}s"),
-        1 => format!("1 {noun}"),
-        _ => format!("{number} {noun}s"),
-    }
-}
-
-/// Reports a definition that uses itself whatever its arguments are.
-pub(super) fn refuse_endless_recursion(library: &mut Library, id: DefId, errors: &mut Errors) {
-    let certain = |id: DefId| -> Vec<&Site> {
-        let tables = &library[id].tables;
-        match library[id]
-            .shape
-            .as_ref()
-            .filter(|_| library[id].syntax.is_whole)
-            .map(|shape| &shape.body)
-        {
-            Some(shape::Body::Alias) => tables.sites.iter().collect(),
-            Some(shape::Body::Circuit(block)) => {
-                let chains = block.statements.iter().filter_map(|statement| match statement {
-                    shape::Statement::Chain(elements) => Some(elements.iter()),
-                    _ => None,
-                });
-                let parts = chains.flatten().filter_map(|(_, element)| match element {
-                    shape::Element::Part(site) => Some(tables.site(*site)),
-                    shape::Element::Nodes(_) => None,
-                });
-                parts.collect()
-            }
-            _ => Vec::new(),
-        }
-    };
-    let (mut seen, mut work) = (vec![id], certain(id));
-    while let Some(site) = work.pop() {
-        let Target::Definition(used) = site.target else { continue };
-        if used == id {
-            let message = format!(
-                "`{}` always uses itself, so the recursion never ends; give it a base case with `if`",
-                name(&site.part.name)
-            );
-            return errors.at(&site.part.name, message);
-        } else if !seen.contains(&used) {
-            seen.push(used);
-            work.extend(certain(used));
-        }
     }
 }

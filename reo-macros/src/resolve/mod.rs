@@ -7,7 +7,9 @@ mod arrows;
 mod bounds;
 mod captures;
 mod circuit;
+mod dangling;
 mod generics;
+mod recursion;
 mod sizes;
 mod terms;
 
@@ -75,6 +77,8 @@ pub struct Definition {
     pub ports: Vec<Port>,
     /// Whether its ports are known at all: they are not for a broken alias, or without a body.
     pub has_ports: bool,
+    /// Whether it has no syntax error.
+    is_parsed: bool,
     pub generics: Split,
     /// `None` if it, or something that it uses, has an error.
     pub shape: Option<Arc<Shape>>,
@@ -194,20 +198,27 @@ impl Library {
     }
 
     /// The part that `ident` names within `user`. A definition shadows a primitive.
-    fn target(&self, user: DefId, ident: &Ident, errors: &mut Errors) -> Option<Target> {
+    fn find(&self, user: DefId, ident: &Ident) -> Option<Target> {
         let wanted = name(ident);
-        let primitive =
-            || PRIMITIVES.iter().find(|primitive| primitive.name == wanted).map(Target::Primitive);
-        let target = self.lookup(user, ident).map(Target::Definition).or_else(primitive);
+        let primitive = || PRIMITIVES.iter().find(|primitive| primitive.name == wanted);
+        self.lookup(user, ident)
+            .map(Target::Definition)
+            .or_else(|| primitive().map(Target::Primitive))
+    }
+
+    /// The same, with an error if there is none.
+    fn target(&self, user: DefId, ident: &Ident, errors: &mut Errors) -> Option<Target> {
+        let (target, wanted) = (self.find(user, ident), name(ident));
         if target.is_none() {
-            let help = match nearest(
-                &wanted,
-                self.visible(user).chain(PRIMITIVES.iter().map(|p| p.name)),
-            ) {
+            let all = self.visible(user).chain(PRIMITIVES.iter().map(|primitive| primitive.name));
+            let help = match nearest(&wanted, all.take_while(|_| !errors.is_full())) {
                 Some(near) => format!("did you mean `{near}`?"),
-                None => format!(
-                    "a definition from another `reo!` needs `use path::to::{wanted};` in this one"
-                ),
+                None if wanted.starts_with(char::is_lowercase) => {
+                    format!("to apply a function, write `map({wanted})`")
+                }
+                None => {
+                    format!("one from another `reo!` needs `use path::to::{wanted};` in this one")
+                }
             };
             errors.at(ident, format!("cannot find a part named `{wanted}`; {help}"));
         }
@@ -234,6 +245,7 @@ impl Library {
                     scope,
                     ports: syntax.ports.clone(),
                     has_ports: true,
+                    is_parsed: syntax.is_whole,
                     generics: Split::default(),
                     shape: None,
                     tables: Tables::default(),
@@ -272,14 +284,15 @@ impl Library {
 
     /// Takes the shape from every definition that has an error, or uses one that has.
     pub fn spread_errors(&mut self) {
-        let is_broken = |library: &Self, id| {
-            let definition: &Definition = &library[id];
-            definition.shape.is_some()
-                && (!definition.syntax.is_whole
-                    || definition.uses().any(|used| library[used].shape.is_none()))
-        };
-        while let Some(id) = self.ids().find(|&id| is_broken(self, id)) {
+        let mut users = vec![Vec::new(); self.definitions.len()];
+        for id in self.ids() {
+            self[id].uses().for_each(|used| users[used.0].push(id));
+        }
+        let is_broken = |id: &DefId| self[*id].shape.is_none() || !self[*id].syntax.is_whole;
+        let mut broken: Vec<DefId> = self.ids().filter(is_broken).collect();
+        while let Some(id) = broken.pop() {
             self[id].shape = None;
+            broken.append(&mut users[id.0]);
         }
     }
 }
@@ -299,12 +312,15 @@ pub fn resolve(unit: Unit, errors: &mut Errors) -> Library {
         let (shape, tables) = circuit::shape(library, id, errors);
         (library[id].shape, library[id].tables) = (shape.map(Arc::new), tables);
     });
-    library.stage(errors, circuit::refuse_endless_recursion);
-    library.spread_errors();
+    library.stage(errors, recursion::refuse_endless);
     library.stage(errors, |library, id, errors| {
-        if library[id].shape.is_some() {
+        // Arrows are matched even beside other mistakes, unless those make some port a guess.
+        let is_sure = |id: DefId| library[id].is_parsed && library[id].has_ports;
+        if library[id].shape.is_some() && library[id].uses().chain([id]).all(is_sure) {
             library[id].types = arrows::connect(library, id, errors);
             library[id].captures = Captures::new(&library[id]);
+        } else {
+            library[id].shape = None;
         }
     });
     library.spread_errors();
