@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::Type;
 
 /// The most errors that one expansion shows.
@@ -42,11 +42,17 @@ impl Errors {
         self.0.truncate(count);
     }
 
-    /// A type to write where the user's is unusable: the first error, once more. rustc shows equal
-    /// errors once, and says nothing of code that involves a type which failed to expand.
+    /// A type to write where the user's is unusable. Its array length is the first error, once more:
+    /// rustc shows equal errors once, and says nothing of code whose types hold an error.
     pub fn stand_in(&self) -> Type {
+        self.stand_in_using(TokenStream::new())
+    }
+
+    /// The same, and it mentions these types, each followed by a comma.
+    pub fn stand_in_using(&self, types: TokenStream) -> Type {
         let first = self.0.first().and_then(|error| error.into_iter().next());
-        Type::Verbatim(first.map_or_else(|| quote::quote!(()), syn::Error::into_compile_error))
+        let len = first.map_or_else(|| quote!(0), syn::Error::into_compile_error);
+        Type::Verbatim(quote!(<[(#types); #len] as ::core::iter::IntoIterator>::IntoIter))
     }
 
     pub fn into_tokens(self) -> TokenStream {

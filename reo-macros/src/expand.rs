@@ -18,7 +18,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let notes = check::check_all(&library, &flats, &mut errors);
     for id in library.local() {
         if !library[id].has_ports {
-            output.extend(emit::unknown(&library, id, &errors.stand_in()));
+            output.extend(emit::unknown(&library, id, &errors));
             continue;
         }
         output.extend(emit::definition(

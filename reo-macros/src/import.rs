@@ -9,7 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
-use syn::Visibility;
+use syn::{Expr, Visibility};
 
 use crate::resolve::{DefId, Home, Library};
 use crate::syntax::{Options, Unit, cfg_answer};
@@ -35,7 +35,7 @@ pub fn request_next(unit: &Unit) -> Option<TokenStream> {
 }
 
 /// Declares the macro that answers a `use` of this definition.
-pub fn export(library: &Library, id: DefId, cfgs: &TokenStream) -> TokenStream {
+pub fn export(library: &Library, id: DefId) -> TokenStream {
     let definition = &library[id].syntax;
     let source = flatten_groups(source(library, id)).to_string();
     // Exported macros share the crate's root, so the name must tell apart equal definitions in two
@@ -51,11 +51,11 @@ pub fn export(library: &Library, id: DefId, cfgs: &TokenStream) -> TokenStream {
         quote! { #[macro_export] #[allow(non_local_definitions)] }
     });
     quote! {
-        #cfgs #[doc(hidden)] #attr
+        #[doc(hidden)] #attr
         macro_rules! #unique {
             ([$($reo:tt)*] $($unit:tt)*) => { $($reo)*! { @ #source $($unit)* } };
         }
-        #cfgs #[doc(hidden)]
+        #[doc(hidden)]
         #vis use #unique as #public;
     }
 }
@@ -90,7 +90,7 @@ fn flatten_groups(tokens: TokenStream) -> TokenStream {
     let trees = tokens.into_iter().map(|tree| match tree {
         TokenTree::Group(group) => {
             let is_grouping =
-                group.delimiter() == Delimiter::None && group.stream().into_iter().nth(1).is_some();
+                group.delimiter() == Delimiter::None && needs_parentheses(group.stream());
             let delimiter = if is_grouping { Delimiter::Parenthesis } else { group.delimiter() };
             Group::new(delimiter, flatten_groups(group.stream())).into()
         }
@@ -98,4 +98,20 @@ fn flatten_groups(tokens: TokenStream) -> TokenStream {
         other => other,
     });
     trees.collect()
+}
+
+/// Whether a fragment is an expression that could run into its neighbours. In parentheses, a
+/// lifetime or an attribute would no longer parse.
+fn needs_parentheses(fragment: TokenStream) -> bool {
+    matches!(
+        syn::parse2(fragment),
+        Ok(Expr::Binary(_)
+            | Expr::Cast(_)
+            | Expr::Closure(_)
+            | Expr::If(_)
+            | Expr::Match(_)
+            | Expr::Range(_)
+            | Expr::Struct(_)
+            | Expr::Unary(_))
+    )
 }

@@ -25,18 +25,6 @@ pub fn generic_name(param: &GenericParam) -> &Ident {
     }
 }
 
-/// The same tokens, all at `span`.
-pub fn respan(tokens: impl ToTokens, span: Span) -> TokenStream {
-    let trees = tokens.into_token_stream().into_iter().map(|mut tree| {
-        if let TokenTree::Group(group) = &mut tree {
-            *group = proc_macro2::Group::new(group.delimiter(), respan(group.stream(), span));
-        }
-        tree.set_span(span);
-        tree
-    });
-    trees.collect()
-}
-
 /// An expression without the parentheses, braces and invisible groups around it.
 pub fn peel(mut expr: &Expr) -> &Expr {
     loop {

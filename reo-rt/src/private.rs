@@ -14,7 +14,16 @@ pub mod data {
 pub use crate::engine::{Program, State};
 pub use crate::machine::*;
 pub use crate::values::{Function, Ticket, Values};
-pub use crate::wiring::{Equipment, Leaf, Site, Type, Types, Whole, Wiring, arrow, built, port};
+pub use crate::wiring::Type;
+
+/// What a definition's hidden function calls. rustc does not look this far for a name to print, so
+/// users' errors say `Wiring::map` and not `__private`.
+pub mod wiring {
+    pub use crate::wiring::{
+        Carries, Equipment, Leaf, Site, Type, Types, Whole, Wiring, arrow, built,
+        clone_for_each_use, port,
+    };
+}
 
 /// The same names, in a module that rustc shows in its messages instead of this one.
 pub mod wiring {

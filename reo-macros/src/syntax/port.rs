@@ -118,6 +118,12 @@ fn tail(
         return Err(Error::new_spanned(colon, "expected the type of the port's values after `:`"));
     }
     let ty = input.parse()?;
+    if is_unsized(&ty) {
+        return Err(Error::new_spanned(
+            ty,
+            "a port's values need a known size; put this in a `Box`",
+        ));
+    }
     let mut unnamed = Unnamed(Ok(()));
     unnamed.visit_type(&ty);
     unnamed.0?;
@@ -139,6 +145,14 @@ fn tail(
         errors.push(error);
     }
     Ok((len, ty, clock))
+}
+
+fn is_unsized(ty: &Type) -> bool {
+    match ty {
+        Type::Slice(_) | Type::TraitObject(_) => true,
+        Type::Path(path) => path.path.is_ident("str"),
+        _ => false,
+    }
 }
 
 /// Finds what a struct's field cannot have in its type.

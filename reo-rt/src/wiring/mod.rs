@@ -13,7 +13,7 @@ use reo_automata::Shared;
 use reo_automata::net::{Builder, Fault, Instance, InstanceId, Kind, PartId, Stop};
 use reo_automata::shape::{self, Host, LeafId, MAX_PARTS, Ports, Shape, SiteId};
 
-pub use types::{Type, Types, arrow};
+pub use types::{Carries, Type, Types, arrow, clone_for_each_use};
 
 use crate::engine::{Connector, Engine, Program, State};
 use crate::port::{Port, Receiver, Sender};

@@ -62,19 +62,29 @@ macro_rules! types {
 }
 for_each_tuple!(types);
 
+/// A reference to this is what [`Carries`] is asked of. Nobody can write its type, so rustc does not
+/// suggest adding the trait to a `where` clause.
+pub fn arrow() {}
+
 /// Holds for an arrow with one type at both ends. It is a trait for the sake of its message.
 #[diagnostic::on_unimplemented(
     message = "mismatched types: this arrow brings `{From}` to an end that takes `{To}`",
     label = "expected `{To}`, found `{From}`"
 )]
-pub trait Carries<From, To> {}
+pub trait Carries<From, To>: Sized {
+    /// Declares an arrow. `Self` comes last: were it known sooner, rustc would equate the types
+    /// before it has seen them, and blame an argument.
+    fn check(_: Type<From>, _: Type<To>, _: Self) {}
+}
 
 #[diagnostic::do_not_recommend]
-impl<T> Carries<T, T> for () {}
+impl<T, A> Carries<T, T> for &A {}
 
-/// Declares an arrow.
-pub fn arrow<From, To>(_: Type<From>, _: Type<To>)
-where
-    (): Carries<From, To>,
-{
+// rustc explains a trait that has just one impl by that impl, with the two types swapped.
+#[diagnostic::do_not_recommend]
+impl<T, A> Carries<T, T> for &mut A {}
+
+/// Clones a parameter that is used more than once. Its name explains a missing `Clone`.
+pub fn clone_for_each_use<T: Clone>(parameter: &T) -> T {
+    parameter.clone()
 }

@@ -1,0 +1,133 @@
+//! Writes `new` and `try_new`, and the hidden functions that they and other definitions call.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::visit_mut::VisitMut;
+use syn::{Type, TypeParamBound};
+
+use super::place::Place;
+use super::{Emitter, ours, steps, wiring};
+use crate::flatten::Flat;
+use crate::resolve::Trait;
+use crate::tokens::{mentions, private};
+
+impl Emitter<'_> {
+    /// The parameters of `new`. An `impl Trait` gets the bounds that its uses need.
+    pub fn params(&self) -> Vec<TokenStream> {
+        struct Widen(Vec<TokenStream>);
+        impl VisitMut for Widen {
+            fn visit_type_impl_trait_mut(&mut self, ty: &mut syn::TypeImplTrait) {
+                // The new bounds go first, so that they cannot run into a return type.
+                for bound in &self.0 {
+                    ty.bounds.insert(0, TypeParamBound::Verbatim(bound.clone()));
+                }
+            }
+        }
+        let params = self.definition.syntax.params.iter().enumerate().map(|(at, param)| {
+            let (name, mut ty): (_, Type) = (&param.name, param.ty.clone());
+            let needs_clone = self.definition.captures.needs_clone.get(at) == Some(&true);
+            let demands = [Trait::Send].into_iter().chain(needs_clone.then_some(Trait::Clone));
+            Widen(demands.map(|demand| bound(demand, name)).collect()).visit_type_mut(&mut ty);
+            quote!(#name: #ty)
+        });
+        params.collect()
+    }
+
+    /// The `where` clause of `new`.
+    pub fn constructor_bounds(&self) -> TokenStream {
+        let (generics, ports) = (&self.definition.generics, &self.definition.ports);
+        let types: Vec<&Ident> =
+            generics.on_struct.types().chain(generics.on_new.types()).collect();
+        let sendable = types.iter().map(|&ty| {
+            let port = ports.iter().find(|port| mentions(&port.ty, ty));
+            let cause = port.map_or_else(|| ty.to_token_stream(), |port| port.ty.to_token_stream());
+            let bound = bound(Trait::Send, cause);
+            quote!(#ty: #bound)
+        });
+        let inferred = self.definition.bounds.iter().filter_map(|inferred| {
+            let (ty, bound) = (&inferred.ty, bound(inferred.demands, &inferred.cause));
+            let text = ty.to_token_stream().to_string();
+            let is_implied = inferred.demands == Trait::Send && types.iter().any(|&ty| *ty == text);
+            (!is_implied).then(|| quote!(#ty: #bound))
+        });
+        let predicates = &generics.on_new.predicates;
+        quote!(where #(#predicates,)* #(#sendable,)* #(#inferred,)*)
+    }
+
+    pub(super) fn constructors(&self, flat: Option<&Flat>) -> TokenStream {
+        let Self { definition, runtime, private: hidden, .. } = self;
+        let (header, params, bounds) =
+            (self.impl_header(None, &[]), self.params(), self.constructor_bounds());
+        let generics = definition.generics.on_new.declared();
+        let on_new = definition.generics.order.iter().filter(|(_, is_on_struct)| !is_on_struct);
+        let forwarded = on_new.map(|(ident, _)| ident);
+        let turbofish = quote!(::<#(#forwarded),*>);
+        let args: Vec<&Ident> = definition.syntax.params.iter().map(|param| &param.name).collect();
+        let [wiring, wired, handles] = ["wiring", "wired", "handles"].map(private);
+        let steps = flat
+            .filter(|_| !definition.syntax.options.lazy.is_present())
+            .and_then(|flat| steps::program(flat, hidden));
+        let program = match steps {
+            Some(program) => quote!(::core::option::Option::Some(&#program)),
+            None => quote!(::core::option::Option::None),
+        };
+        let fields = self.fields().map(|(_, port)| ours(&port.name));
+        let port_types = definition.ports.iter().map(|port| &port.ty);
+        let witnesses = definition.ports.iter().map(|_| quote!(#hidden::Type::IS));
+        let body = wiring::body(self);
+        // The user's closures are in here, so the user's lint levels hold here too.
+        let is_lint = |attr: &&syn::Attribute| {
+            ["allow", "warn", "deny", "forbid"].iter().any(|level| attr.path().is_ident(level))
+        };
+        let lints = definition.syntax.attrs.iter().filter(is_lint);
+        // "Defined here", and an editor's "go to definition", lead to the name.
+        quote_spanned! {Place::of(&definition.syntax.name).first=>
+            #(#lints)*
+            #header {
+                /// Builds the connector, and gives its ports.
+                ///
+                /// # Panics
+                ///
+                /// With the message of the error that [`try_new`](Self::try_new) would give.
+                #[must_use]
+                #[track_caller]
+                pub fn new<#(#generics),*>(#(#params),*) -> Self #bounds {
+                    #hidden::wiring::built(Self::try_new #turbofish(#(#args),*))
+                }
+
+                /// Builds the connector, and gives its ports.
+                ///
+                /// # Errors
+                ///
+                /// The arguments give no valid wiring.
+                pub fn try_new<#(#generics),*>(#(#params),*) -> ::core::result::Result<Self, #runtime::BuildError> #bounds {
+                    let mut #wiring = <#hidden::wiring::Wiring as ::core::default::Default>::default();
+                    let #wired = Self::new_part #turbofish(#hidden::Type::IS, &mut #wiring, #(#args),*);
+                    #wiring.finish(#wired, #program).map(|mut #handles| Self { #(#fields: #handles.field(),)* })
+                }
+
+                #[doc(hidden)]
+                #[must_use]
+                pub fn port_types() -> (#hidden::Type<Self>, #(#hidden::Type<#port_types>,)*) {
+                    (#hidden::Type::IS, #(#witnesses,)*)
+                }
+
+                #[doc(hidden)]
+                pub fn new_part<#(#generics),*>(_: #hidden::Type<Self>, #wiring: &mut #hidden::wiring::Wiring, #(#params),*) -> #hidden::Wired #bounds {
+                    #body
+                }
+            }
+        }
+    }
+}
+
+/// A bound that rustc shows at its cause: "required by this bound".
+fn bound(demand: Trait, cause: impl ToTokens) -> TokenStream {
+    let place = Place::of(cause);
+
+    match demand {
+        Trait::Clone => place.put(quote!(::core::clone::Clone)),
+        Trait::Sync => place.put(quote!(::core::marker::Sync)),
+        Trait::Send => place.put(quote!(::core::marker::Send + 'static)),
+    }
+}

@@ -1,0 +1,123 @@
+//! The first half of a definition's hidden function: a witness for each type, and what must hold of
+//! them. It lets rustc infer the types of nodes, and check the arrows.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::WherePredicate;
+
+use super::Emitter;
+use super::place::{Place, variable};
+use crate::resolve::{DefId, Site, Split, Target, Witness, WitnessId};
+use crate::tokens::private;
+
+pub(super) fn witness(id: WitnessId) -> Ident {
+    variable("type", id.0)
+}
+
+/// The witness of the struct of the definition at a site.
+pub(super) fn part_witness(site: usize) -> Ident {
+    variable("part", site)
+}
+
+pub(super) fn statements(emitter: &Emitter) -> TokenStream {
+    [witnesses(emitter), arrows(emitter), demands(emitter)].into_iter().collect()
+}
+
+fn witnesses(emitter: &Emitter) -> TokenStream {
+    let (definition, rt) = (emitter.definition, private("rt"));
+    let mut code = TokenStream::new();
+    for (at, kind) in definition.types.witnesses.iter().enumerate() {
+        let value = match kind {
+            Witness::Port => continue,
+            Witness::Unknown => quote!(#rt::Type::IS),
+            Witness::Declared(ty) => quote!(#rt::Type::<#ty>::IS),
+            Witness::Unit => quote!(#rt::Type::<()>::IS),
+            Witness::Shared(of) => {
+                let of = witness(*of);
+                quote!(#of.shared())
+            }
+            Witness::Gathered(of) => {
+                let of = witness(*of);
+                quote!(#of.gathered())
+            }
+            Witness::Zipped(elements) => {
+                let elements = elements.iter().copied().map(witness);
+                quote!(#rt::Types::zipped(&(#(#elements,)*)))
+            }
+        };
+        let name = witness(WitnessId(at));
+        code.extend(quote!(let #name = #value;));
+    }
+    let sites = definition.tables.sites.iter().zip(&definition.types.sites);
+    for (at, (site, ends)) in sites.enumerate() {
+        let Target::Definition(used) = site.target else { continue };
+        let (place, ports) = (Place::of(&site.part.name), ends.ports.iter().copied().map(witness));
+        let (own, [path, _]) = (part_witness(at), paths(emitter, site, used));
+        let pattern = place.put(quote!((#own, #(#ports,)*)));
+        code.extend(quote_spanned!(place.last=> let #pattern = #path::port_types();));
+    }
+    code
+}
+
+fn arrows(emitter: &Emitter) -> TokenStream {
+    let (definition, rt) = (emitter.definition, private("rt"));
+    let arrows = definition.types.arrows.iter().map(|&(from, to, arrow)| {
+        let place = Place::of(definition.tables.tokens(arrow));
+        let [from, to] = [from, to].map(|end| place.read(&witness(end)));
+        let [function, own] =
+            [quote!(#rt::Carries::check), quote!(&#rt::arrow)].map(|path| place.put(path));
+        quote_spanned!(place.last=> #function(#from, #to, #own);)
+    });
+    arrows.collect()
+}
+
+/// `Send` for each port, and `Clone` for each fan-out.
+fn demands(emitter: &Emitter) -> TokenStream {
+    let (definition, rt, wiring) = (emitter.definition, private("rt"), private("wiring"));
+    let mut code = TokenStream::new();
+    let mut call = |function: TokenStream, first: TokenStream, id: WitnessId, place: Place| {
+        let ([function, first], last) =
+            ([function, first].map(|code| place.put(code)), place.read(&witness(id)));
+        code.extend(quote_spanned!(place.last=> #function(#first #last);));
+    };
+    // A type that several ports have is one mistake.
+    let mut seen = BTreeSet::new();
+    for (at, port) in definition.ports.iter().enumerate() {
+        if seen.insert(port.ty.to_token_stream().to_string()) {
+            call(quote!(#rt::port), quote!(), WitnessId(at), Place::of(&port.ty));
+        }
+    }
+    for (&copied, cause) in &definition.copies {
+        call(quote!(#rt::Wiring::copies), quote!(#wiring,), copied, Place::of(cause));
+    }
+    // The user may know of copies that no sample of the sizes showed.
+    let generics = &definition.generics;
+    for predicate in generics.on_struct.predicates.iter().chain(&generics.on_new.predicates) {
+        if let WherePredicate::Type(predicate) = predicate
+            && predicate.lifetimes.is_none()
+            && predicate.bounds.iter().any(|bound| bound.to_token_stream().to_string() == "Clone")
+        {
+            let ty = &predicate.bounded_ty;
+            code.extend(quote!(#wiring.copies(#rt::Type::<#ty>::IS);));
+        }
+    }
+    code
+}
+
+/// The struct of the definition at a site, and the turbofish of its hidden function.
+pub(super) fn paths(emitter: &Emitter, site: &Site, used: DefId) -> [TokenStream; 2] {
+    let (used, given) = (&emitter.library[used], Split::arguments(&site.part));
+    let place = Place::of(&site.part.name);
+    let [on_struct, on_new] = [true, false].map(|wanted| {
+        let params = used.generics.order.iter().enumerate();
+        let arguments =
+            params.filter(|(_, (_, is_on_struct))| *is_on_struct == wanted).map(|(at, _)| {
+                given.get(at).map_or_else(|| place.put(quote!(_)), ToTokens::to_token_stream)
+            });
+        quote_spanned!(place.last=> ::<#(#arguments),*>)
+    });
+    let path = place.put(used.path());
+    [quote!(#path #on_struct), on_new]
+}
