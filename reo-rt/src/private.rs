@@ -20,15 +20,8 @@ pub use crate::wiring::Type;
 /// users' errors say `Wiring::map` and not `__private`.
 pub mod wiring {
     pub use crate::wiring::{
-        Carries, Equipment, Leaf, Site, Type, Types, Whole, Wiring, arrow, built,
-        clone_for_each_use, port,
-    };
-}
-
-/// The same names, in a module that rustc shows in its messages instead of this one.
-pub mod wiring {
-    pub use crate::wiring::{
-        Equipment, Leaf, Site, Type, Types, Whole, Wiring, arrow, built, port,
+        Carries, Equipment, Handles, Leaf, Site, Type, Types, Whole, Wiring, arrow, built,
+        clone_for_each_use,
     };
 }
 

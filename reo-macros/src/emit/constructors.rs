@@ -1,5 +1,7 @@
 //! Writes `new` and `try_new`, and the hidden functions that they and other definitions call.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
@@ -54,6 +56,21 @@ impl Emitter<'_> {
         quote!(where #(#predicates,)* #(#sendable,)* #(#inferred,)*)
     }
 
+    /// Takes each field from the `handles`, which demands `Send` of the port's type.
+    fn field_values(&self, handles: &Ident) -> TokenStream {
+        let (hidden, mut places) = (&self.private, BTreeMap::new());
+        let values = self.fields().map(|(_, port)| {
+            // A type that several ports have is one mistake, and rustc reports one per place.
+            let text = port.ty.to_token_stream().to_string();
+            let place = places.entry(text).or_insert_with(|| Place::of(&port.ty));
+            let (field, function) =
+                (ours(&port.name), place.put(quote!(#hidden::wiring::Handles::field)));
+            let call = quote_spanned!(place.last=> #function(&mut #handles));
+            quote!(#field: #call,)
+        });
+        values.collect()
+    }
+
     pub(super) fn constructors(&self, flat: Option<&Flat>) -> TokenStream {
         let Self { definition, runtime, private: hidden, .. } = self;
         let (header, params, bounds) =
@@ -71,7 +88,7 @@ impl Emitter<'_> {
             Some(program) => quote!(::core::option::Option::Some(&#program)),
             None => quote!(::core::option::Option::None),
         };
-        let fields = self.fields().map(|(_, port)| ours(&port.name));
+        let fields = self.field_values(&handles);
         let port_types = definition.ports.iter().map(|port| &port.ty);
         let witnesses = definition.ports.iter().map(|_| quote!(#hidden::Type::IS));
         let body = wiring::body(self);
@@ -103,7 +120,7 @@ impl Emitter<'_> {
                 pub fn try_new<#(#generics),*>(#(#params),*) -> ::core::result::Result<Self, #runtime::BuildError> #bounds {
                     let mut #wiring = <#hidden::wiring::Wiring as ::core::default::Default>::default();
                     let #wired = Self::new_part #turbofish(#hidden::Type::IS, &mut #wiring, #(#args),*);
-                    #wiring.finish(#wired, #program).map(|mut #handles| Self { #(#fields: #handles.field(),)* })
+                    #wiring.finish(#wired, #program).map(|mut #handles| Self { #fields })
                 }
 
                 #[doc(hidden)]

@@ -1,8 +1,6 @@
 //! The first half of a definition's hidden function: a witness for each type, and what must hold of
 //! them. It lets rustc infer the types of nodes, and check the arrows.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::WherePredicate;
@@ -22,7 +20,7 @@ pub(super) fn part_witness(site: usize) -> Ident {
 }
 
 pub(super) fn statements(emitter: &Emitter) -> TokenStream {
-    [witnesses(emitter), arrows(emitter), demands(emitter)].into_iter().collect()
+    [witnesses(emitter), arrows(emitter), copies(emitter)].into_iter().collect()
 }
 
 fn witnesses(emitter: &Emitter) -> TokenStream {
@@ -73,24 +71,16 @@ fn arrows(emitter: &Emitter) -> TokenStream {
     arrows.collect()
 }
 
-/// `Send` for each port, and `Clone` for each fan-out.
-fn demands(emitter: &Emitter) -> TokenStream {
+/// Demands `Clone` of what the wiring copies.
+fn copies(emitter: &Emitter) -> TokenStream {
     let (definition, rt, wiring) = (emitter.definition, private("rt"), private("wiring"));
     let mut code = TokenStream::new();
-    let mut call = |function: TokenStream, first: TokenStream, id: WitnessId, place: Place| {
-        let ([function, first], last) =
-            ([function, first].map(|code| place.put(code)), place.read(&witness(id)));
-        code.extend(quote_spanned!(place.last=> #function(#first #last);));
-    };
-    // A type that several ports have is one mistake.
-    let mut seen = BTreeSet::new();
-    for (at, port) in definition.ports.iter().enumerate() {
-        if seen.insert(port.ty.to_token_stream().to_string()) {
-            call(quote!(#rt::port), quote!(), WitnessId(at), Place::of(&port.ty));
-        }
-    }
     for (&copied, cause) in &definition.copies {
-        call(quote!(#rt::Wiring::copies), quote!(#wiring,), copied, Place::of(cause));
+        let place = Place::of(cause);
+        let [function, wiring] =
+            [quote!(#rt::Wiring::copies), quote!(#wiring)].map(|code| place.put(code));
+        let copied = place.read(&witness(copied));
+        code.extend(quote_spanned!(place.last=> #function(#wiring, #copied);));
     }
     // The user may know of copies that no sample of the sizes showed.
     let generics = &definition.generics;

@@ -335,6 +335,3 @@ impl Handles {
         F::from_ports(&mut ports.iter().map(|&id| Handle(Arc::clone(&self.connector), id)))
     }
 }
-
-/// Demands that a port's values can cross threads.
-pub fn port<T: Send + 'static>(_: Type<T>) {}
