@@ -1,0 +1,21 @@
+reo_rt::reo! {
+    connector Pipe {
+        input a: u8;
+        output b: u8;
+
+        a -> Buffer<u8, u8>(1) -> b;
+    }
+
+    connector Buffer<T>(n: usize) {
+        input a: T;
+        output b: T;
+
+        a -> fifo(n) -> b;
+    }
+}
+
+fn main() {
+    let Pipe { a, b } = Pipe::new();
+    a.send(1).unwrap();
+    let _: u8 = b.recv().unwrap();
+}

@@ -1,0 +1,14 @@
+reo_rt::reo! {
+    connector Pipe(n: usize m: usize) {
+        input a: u8;
+        output b: u8;
+
+        a -> b;
+    }
+}
+
+fn main() {
+    let Pipe { a, b } = Pipe::new(1, 2);
+    a.send(1).unwrap();
+    let _: u8 = b.recv().unwrap();
+}

@@ -1,0 +1,16 @@
+reo_rt::reo! {
+    connector Pipe {
+        input a: u8;
+        output b: u8;
+
+        let x;
+        let x;
+        a -> x -> b;
+    }
+}
+
+fn main() {
+    let Pipe { a, b } = Pipe::new();
+    a.send(1).unwrap();
+    let _: u8 = b.recv().unwrap();
+}

@@ -1,0 +1,17 @@
+reo_rt::reo! {
+    connector Pipe {
+        input a: u8;
+        output b: u8;
+
+        a -> fiof1() -> x;
+        x -> fifo() -> b;
+        x -> drain() -> b;
+        x -> spare;
+    }
+}
+
+fn main() {
+    let Pipe { a, b } = Pipe::new();
+    a.send(1).unwrap();
+    let _: u8 = b.recv().unwrap();
+}

@@ -1,0 +1,7 @@
+reo_rt::reo! {
+    connector Empty {}
+}
+
+fn main() {
+    let Empty {} = Empty::new();
+}

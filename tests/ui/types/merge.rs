@@ -1,0 +1,11 @@
+reo_rt::reo! {
+    connector Pipe {
+        input a: u8;
+        input c: char;
+        output b: u8;
+
+        (a, c) -> b;
+    }
+}
+
+fn main() {}

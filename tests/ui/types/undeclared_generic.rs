@@ -1,0 +1,9 @@
+reo_rt::reo! {
+    connector Pipe {
+        input a: T;
+
+        a -> drain();
+    }
+}
+
+fn main() {}
