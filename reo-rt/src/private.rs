@@ -33,3 +33,13 @@ pub trait PortType<const N: usize> {
     /// The type of its values.
     type Item;
 }
+
+/// Gives a [`PortType`] its value by way of a bound, in which a private type may stand.
+pub trait Names<T> {
+    /// `T`
+    type Named;
+}
+
+impl<S, T> Names<T> for S {
+    type Named = T;
+}

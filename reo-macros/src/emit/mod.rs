@@ -172,7 +172,7 @@ impl Emitter<'_> {
         quote_spanned! {Place::of(ty).first=>
             #[doc(hidden)]
             impl<#(#declared,)* #item> #hidden::PortType<#at> for #own<#(#applied),*>
-            where #(#predicates,)* ::core::option::Option<#ty>: ::core::iter::IntoIterator<Item = #item>
+            where #(#predicates,)* Self: #hidden::Names<#ty, Named = #item>
             { type Item = #item; }
         }
     });
