@@ -77,6 +77,17 @@ impl Term {
         }
     }
 
+    /// The term itself or, if it is past any budget, one without arguments that is too. Building
+    /// on this keeps terms shallow enough to be dropped, which also goes by recursion.
+    pub(crate) fn bounded(self) -> Self {
+        match self {
+            Self::Apply { size, function, .. } if size > MAX_SIZE => {
+                Self::Apply { size, function, args: Rc::new([]) }
+            }
+            small => small,
+        }
+    }
+
     /// Pays for having built the term.
     pub(crate) fn charge(&self, budget: &mut Budget) -> Result<(), OverBudget> {
         if self.size() > MAX_SIZE {

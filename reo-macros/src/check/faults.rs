@@ -19,7 +19,7 @@ pub fn dead_ports(
     let mut names = Vec::new();
     for (port, parts) in subject.ports() {
         let own: Vec<PartId> =
-            parts.iter().copied().filter(|part| dead.ports.contains(part)).collect();
+            parts.iter().copied().filter(|part| dead.ports.binary_search(part).is_ok()).collect();
         if own.len() > 1 && own.len() == parts.len() {
             names.push(format!("`{}[..]`", name(&port.name)));
         } else {

@@ -25,7 +25,7 @@ use crate::flatten::Flat;
 use crate::resolve::{DefId, Library};
 use crate::syntax::{Body, Options};
 
-/// What each check may spend: about a tenth of a second in an unoptimised macro.
+/// What each check may spend: some 40 ms in an unoptimised macro.
 const BUDGET: Budget = Budget::new(800_000);
 
 /// The steps that are listed for the checks alone, where there are too many to become code.

@@ -132,6 +132,14 @@ fn a_queue_is_counted_down_to_its_deadlock() {
 }
 
 #[test]
+fn a_value_that_is_built_up_over_a_long_run_can_be_reported() {
+    fails(
+        "connector A { input a: u8; output z: u8; a -> scan(0, f) -> fifo(2000) -> z; a -> router() -> (x, y); (x, y, z) -> seq(); }",
+        "`A` can deadlock",
+    );
+}
+
+#[test]
 fn final_states_guards_and_closed_ports_are_no_deadlock() {
     let automaton = |states: &str| format!("automaton A {{ input a: u8; input b: u8; {states} }}");
     passes(&automaton("state S { on (a) => T; on (b); } state T {}"), IN_FULL);

@@ -13,7 +13,7 @@ use crate::verify::space::{Certainty, Change, Model, Precision, Space, Touch};
 /// The ports that can never fire for one reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeadPorts {
-    /// The ports, in the order declared.
+    /// The ports, in ascending order, which is the order declared.
     pub ports: Vec<PartId>,
     /// The reason.
     pub cause: Cause,
@@ -64,7 +64,15 @@ impl Connector<'_> {
         }
 
         let mut groups: Vec<DeadPorts> = Vec::new();
+        let mut explaining = Budget::new(200_000);
         for port in ports.filter(|port| dead.contains(port)) {
+            // Explaining costs time too. Past a limit, the last cause stands for the rest.
+            if explaining.spend(self.net.end_count()).is_err()
+                && let Some(last) = groups.last_mut()
+            {
+                last.ports.push(port);
+                continue;
+            }
             let cause = hopes.cause(port);
             let site = cause.source(self.net);
             match groups.iter_mut().find(|group| group.cause.source(self.net) == site) {

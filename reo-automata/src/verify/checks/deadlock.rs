@@ -33,6 +33,10 @@ impl Connector<'_> {
 struct Unconfirmed(usize);
 
 fn search(model: &Model, budget: &mut Budget) -> Result<Verdict<Deadlock>, Unconfirmed> {
+    // A step that needs nothing is enabled in every state.
+    if model.rules.iter().any(|rule| rule.touches.iter().all(|touch| touch.needs.is_none())) {
+        return Ok(Verdict::Clear);
+    }
     let Ok(mut space) = Space::folding(model, budget) else {
         return Ok(Verdict::Open(Gap::Budget(0)));
     };

@@ -3,6 +3,7 @@
 //! Since every attempt to build such a step fails, one attempt is enough: it takes the choices
 //! that are forced before any that are free, and reports what it runs into.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Cause;
@@ -91,18 +92,21 @@ impl Attempt<'_> {
         let inputs = self.firing.iter().flat_map(|(&part, ends)| {
             ends.range(..self.net.part(part).inputs).map(move |&index| End { part, index })
         });
-        let mut seen = BTreeSet::new();
+        // For each input met, its place on the path, until all that is upstream of it is done.
+        let mut places = BTreeMap::new();
         for root in inputs {
             let mut path = vec![(root, self.upstream(root))];
+            places.insert(root, Some(0));
             while let Some((input, sources)) = path.last_mut() {
                 let Some(source) = sources.next() else {
-                    seen.insert(*input);
+                    places.insert(*input, None);
                     path.pop();
                     continue;
                 };
-                if let Some(start) = path.iter().position(|(input, _)| *input == source) {
+                if let Some(&Some(start)) = places.get(&source) {
                     return Some(path[start..].iter().rev().map(|(input, _)| input.part).collect());
-                } else if !seen.contains(&source) {
+                } else if let Entry::Vacant(place) = places.entry(source) {
+                    place.insert(Some(path.len()));
                     path.push((source, self.upstream(source)));
                 }
             }

@@ -51,7 +51,7 @@ impl Vocabulary {
                 Function::Opaque(number)
             }
         };
-        Term::apply(function, args.iter().cloned())
+        Term::apply(function, args.iter().cloned()).bounded()
     }
 
     /// Notes how the outcome of a test is to be read.
@@ -70,7 +70,9 @@ impl Vocabulary {
     fn show_within(&self, term: &Term, room: usize, name: &dyn Fn(Var) -> String) -> String {
         let (function, args) = match term {
             Term::Var(var) => return name(*var),
-            Term::Apply { .. } if room == 0 => return "…".into(),
+            Term::Apply { size, args, .. } if room == 0 || args.is_empty() && *size > 1 => {
+                return "…".into();
+            }
             Term::Apply { function, args, .. } => (*function, args),
         };
         let each = if term.size() <= room { room } else { (room - 1) / args.len().max(1) };
