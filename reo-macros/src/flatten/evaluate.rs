@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use quote::ToTokens;
 use reo_automata::Shared;
 use reo_automata::net::{Builder, Fault, InstanceId, PartId, Stop};
 use reo_automata::shape::{self, Host, LeafId, Mark, Ports, SiteId};
@@ -11,6 +12,7 @@ use super::samples::Sample;
 use super::{Arguments, Use};
 use crate::primitives::Argument;
 use crate::resolve::{DefId, Library, Tables, Target};
+use crate::syntax::Param;
 use crate::tokens::peel;
 
 /// The value of an expression outside loops, if it follows from these values of the parameters.
@@ -140,7 +142,8 @@ impl Host for Scope<'_, '_> {
         let Some(site) = self.evaluation.library[self.id].tables.sites.get(site.0 as usize) else {
             return Ok(());
         };
-        let (Target::Primitive(primitive), None) = (site.target, &self.evaluation.sample) else {
+        let has_arguments = self.evaluation.sample.as_ref().is_none_or(|it| it.is_specimen());
+        let (Target::Primitive(primitive), true) = (site.target, has_arguments) else {
             return Ok(());
         };
         let capacity = if primitive.is_unbounded() { usize::MAX } else { 1 };
@@ -168,7 +171,15 @@ impl Host for Scope<'_, '_> {
     fn instantiate(&mut self, user: (InstanceId, SiteId), rounds: &[usize]) -> Result<Ports, Stop> {
         let site = self.evaluation.library[self.id].tables.site(user.1);
         let Target::Definition(used) = site.target else { return Err(Stop::Unknown) };
-        let params: Vec<_> = site.values.iter().map(|value| self.argument(value, rounds)).collect();
+        // A specimen lists what it made up, so it makes up no number for a closure or a threshold.
+        let is_specimen = self.evaluation.sample.as_ref().is_some_and(|it| it.is_specimen());
+        let declared = &self.evaluation.library[used].syntax.params;
+        let param = |(at, value)| {
+            let is_size = |param: &Param| param.ty.to_token_stream().to_string() == "usize";
+            let is_wanted = !is_specimen || declared.get(at).is_some_and(is_size);
+            is_wanted.then(|| self.argument(value, rounds)).flatten()
+        };
+        let params: Vec<_> = site.values.iter().enumerate().map(param).collect();
         self.evaluation.uses.push(Use { params: params.clone(), rounds: rounds.to_vec() });
         self.evaluation.instantiate(used, Some(user), params)
     }

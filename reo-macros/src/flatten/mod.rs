@@ -16,6 +16,7 @@ use syn::Expr;
 
 use evaluate::Evaluation;
 pub use evaluate::{elements, known_value, port_len};
+pub use samples::specimen;
 
 use crate::errors::Errors;
 use crate::resolve::{DefId, Library, Site, Target};

@@ -11,7 +11,9 @@ use quote::ToTokens;
 use reo_automata::net::Net;
 use reo_automata::shape::Mark;
 
+use super::Flat;
 use super::evaluate::Evaluation;
+use crate::check::spelling;
 use crate::resolve::{DefId, Leaf, LeafKind, Library};
 
 /// A sample is given up past this many parts.
@@ -29,6 +31,8 @@ pub(super) struct Sample {
     /// A branch to take whatever its condition says.
     forced: Option<(Mark, bool)>,
     taken: BTreeSet<(Mark, bool)>,
+    /// For a [`specimen`]: the text and value of each unknown.
+    shown: Option<Vec<(String, usize)>>,
 }
 
 impl Sample {
@@ -42,7 +46,15 @@ impl Sample {
         let value =
             if self.stride == 0 { self.base } else { 1 + (self.base + nth * self.stride) % 5 }
                 .saturating_sub(recursions);
-        if leaf.kind == LeafKind::Truth { value % 2 } else { value }
+        let value = if leaf.kind == LeafKind::Truth { value % 2 } else { value };
+        if let Some(shown) = self.shown.as_mut().filter(|shown| shown.len() == nth) {
+            shown.push((spelling(&leaf.expr), value));
+        }
+        value
+    }
+
+    pub(super) fn is_specimen(&self) -> bool {
+        self.shown.is_some()
     }
 
     pub(super) fn branch(&mut self, condition: Mark, value: bool) -> bool {
@@ -91,4 +103,17 @@ pub(super) fn each(library: &Library, id: DefId, mut visit: impl FnMut(&Net, &[D
         sample.forced = Some(branch);
         run(&mut sample);
     }
+}
+
+/// A net to draw, in which every unknown size is `size`; and the text and value of each of those.
+pub fn specimen(library: &Library, id: DefId, size: usize) -> Option<(Flat, Vec<(String, usize)>)> {
+    let mut sample = Sample { base: size, shown: Some(Vec::new()), ..Sample::default() };
+    let mut evaluation = Evaluation::new(library, MAX_PARTS, Some(&mut sample));
+    evaluation.run(id).ok()?;
+    let Evaluation { builder, definitions, uses, arguments, faults, .. } = evaluation;
+    if !faults.is_empty() || builder.dangling().next().is_some() {
+        return None;
+    }
+    let flat = Flat { net: builder.finish(), definitions, uses, arguments, steps: None };
+    Some((flat, sample.shown?))
 }
