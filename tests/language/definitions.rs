@@ -1,24 +1,15 @@
-//! Generics, parameters, arrays, loops, recursion and aliases.
+//! Generics, parameters, sizes, recursion and aliases.
 
-use reo_rt::{Receiver, Sender, TrySendError, reo};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use reo_rt::{Receiver, Sender, reo};
+
+use crate::support::*;
 
 reo! {
-    /// Uses `Alternator` before it is defined.
-    pub connector Alternator3<T> = Alternator<T>(3);
-
-    pub connector Alternator<T>(n: usize) {
-        input tails[n]: T;
-        output head: T;
-
-        for i in 0..n {
-            tails[i] -> x[i];
-        }
-        for i in 1..n {
-            (tails[i - 1], tails[i]) -> sync_drain();
-            x[i] -> fifo1() -> x[i - 1];
-        }
-        x[0] -> head;
-    }
+    /// Uses `Chain` before it is defined.
+    connector Chain5 = Chain<u8>(5);
 
     connector Chain<T>(n: usize) {
         input a: T;
@@ -31,8 +22,6 @@ reo! {
         }
     }
 
-    connector Chain5 = Chain<u8>(5);
-
     connector Copies<T>(n: usize) {
         input a: T;
         output bs[n]: T;
@@ -41,60 +30,53 @@ reo! {
             a -> fifo1() -> bs[i];
         }
     }
-
-    connector Pairs<U> {
-        input a: U;
-        output x: (U, ());
-        output y: (U, ());
-
-        a -> signal() -> unit;
-        (a, unit) -> zip() -> Copies(2) -> (x, y);
-    }
-}
-
-#[derive(Debug, PartialEq)]
-struct Unique(u32);
-
-fn fill<T: Send + 'static>(port: &Sender<T>, values: impl IntoIterator<Item = T>) -> usize {
-    values.into_iter().map_while(|value| port.try_send(value).ok()).count()
-}
-
-fn drain<T: Send + 'static>(port: &Receiver<T>) -> Vec<T> {
-    port.try_iter().collect()
 }
 
 #[test]
 fn literal_sizes_give_arrays_and_others_give_vectors() {
-    fn run(tails: Vec<Sender<Unique>>, head: &Receiver<Unique>) -> Vec<u32> {
-        let sends = (0..).zip(&tails).map(|(i, tail)| tail.send_async(Unique(i)));
-        let mut sends: Vec<_> = sends.collect();
-        let waiting =
-            sends.iter_mut().map(futures::FutureExt::now_or_never).filter(Option::is_none).count();
-        assert_eq!(waiting, tails.len());
-        drain(head).into_iter().map(|value| value.0).collect()
+    const SIX: usize = 6;
+    reo! {
+        use self::Copies;
+
+        connector Literal = Copies<u8>(2 * (4 - 1));
+        connector Constant = Copies<u8>(SIX);
     }
-    let fixed = Alternator3::new();
-    let tails: [Sender<Unique>; 3] = fixed.tails;
-    assert_eq!(run(tails.into(), &fixed.head), [0, 1, 2]);
-    let sized = Alternator::new(4);
-    assert_eq!(run(sized.tails, &sized.head), [0, 1, 2, 3]);
+    let (literal, constant, parameter) = (Literal::new(), Constant::new(), Copies::new(6));
+    let array: [Receiver<u8>; 6] = literal.bs;
+    let all: [(Sender<u8>, Vec<Receiver<u8>>); 3] =
+        [(literal.a, array.into()), (constant.a, constant.bs), (parameter.a, parameter.bs)];
+    for (a, bs) in all {
+        assert_eq!(fill(&a, 7..), 1);
+        assert_eq!(bs.iter().flat_map(drain).collect::<Vec<_>>(), [7; 6]);
+    }
 }
 
 #[test]
 fn definitions_may_be_recursive() {
     let (fixed, sized) = (Chain5::new(), Chain::new(7));
     assert_eq!((fill(&fixed.a, 0..), fill(&sized.a, 0..)), (5, 7));
-    assert_eq!(fixed.a.try_send(9), Err(TrySendError::Full(9)));
     assert_eq!(drain(&fixed.b), [0, 1, 2, 3, 4]);
     assert_eq!(drain(&sized.b), [0, 1, 2, 3, 4, 5, 6]);
 }
 
 #[test]
-fn a_part_passes_its_need_for_clone_on() {
-    let Pairs { a, x, y } = Pairs::new();
-    a.try_send("text".to_owned()).unwrap();
-    assert_eq!(drain(&x), [("text".to_owned(), ())]);
-    assert_eq!(drain(&y), [("text".to_owned(), ())]);
+fn recursion_may_split_an_array() {
+    reo! {
+        connector Tree<T>(n: usize) {
+            input leaves[n]: T; output root: T;
+            if n == 1 {
+                leaves[0] -> root;
+            } else {
+                leaves[..n / 2] -> Tree(n / 2) -> root;
+                leaves[n / 2..] -> Tree(n - n / 2) -> root;
+            }
+        }
+    }
+    let Tree { leaves, root } = Tree::new(11);
+    for (i, leaf) in leaves.iter().enumerate() {
+        let _send = pending(leaf.send_async(Unique(i)));
+        assert_eq!(drain(&root), [Unique(i)]);
+    }
 }
 
 #[test]
@@ -122,34 +104,107 @@ fn parameters_reach_closures_in_any_order_of_statements() {
     assert_eq!(drain(&outs[1]), ["#1:4", "#1:9"]);
 }
 
-mod elsewhere {
-    fn secret(value: u8) -> Wrapped {
-        Wrapped(value + 1)
-    }
-
-    #[derive(Debug, PartialEq)]
-    pub struct Wrapped(pub u8);
-
-    reo_rt::reo! {
-        use super::Chain;
-
-        pub connector Secret(n: usize) {
-            input a[n]: u8;
-            output b: Wrapped;
-
-            a -> map(secret) -> Chain(2) -> b;
+both! {
+    fn generics_that_no_port_mentions_go_on_new() {
+        reo! {
+            connector C<T: std::str::FromStr> {
+                input text: &'static str; output valid: &'static str;
+                text -> filter(|text| text.parse::<T>().is_ok()) -> unbounded() -> valid;
+            }
+        }
+        for (C { text, valid }, expected) in [(C::new::<u8>(), "1"), (C::new::<bool>(), "true")] {
+            assert_eq!((fill(&text, ["1", "true"]), drain(&valid)), (2, vec![expected]));
         }
     }
-}
 
-#[test]
-fn use_brings_in_a_definition_with_private_helpers() {
-    reo! {
-        use elsewhere::Secret as Renamed;
-
-        connector Two = Renamed(2);
+    fn const_generics_and_associated_types_are_rusts() {
+        reo! {
+            connector C<I: Iterator, const N: usize> {
+                input a: I; output b: [Option<I::Item>; N];
+                a -> map(|mut items| std::array::from_fn(|_| items.next())) -> fifo(N) -> b;
+            }
+        }
+        let C { a, b } = C::<_, 2>::new();
+        assert_eq!(fill(&a, [0..1, 5..9, 0..0]), 2);
+        assert_eq!(drain(&b), [[Some(0), None], [Some(5), Some(6)]]);
     }
-    let Two { a: [first, second], b } = Two::new();
-    assert_eq!((fill(&first, [1]), fill(&second, 5..)), (1, 1));
-    assert_eq!(drain(&b), [elsewhere::Wrapped(2), elsewhere::Wrapped(6)]);
+
+    fn a_part_takes_explicit_generics() {
+        reo! {
+            connector C { input a: (); output b: usize; a -> SizeOf<u32>() -> fifo1() -> b; }
+            connector SizeOf<T> { input a: (); output b: usize; a -> map(|()| size_of::<T>()) -> b; }
+        }
+        let C { a, b } = C::new();
+        assert_eq!((fill(&a, [()]), drain(&b)), (1, vec![4]));
+    }
+
+    fn a_parameter_used_once_is_moved() {
+        reo! {
+            connector C(first: Unique, step: Unique) {
+                input a: Unique; output b: Unique;
+                a -> map(|a| Unique(a.0 + step.0)) -> fifo1_full(first) -> b;
+            }
+        }
+        let C { a, b } = C::new(Unique(1), Unique(10));
+        assert_eq!((drain(&b), fill(&a, [Unique(2)]), drain(&b)), (vec![Unique(1)], 1, vec![Unique(12)]));
+    }
+
+    fn arguments_are_evaluated_once_for_each_instance_in_new() {
+        reo! {
+            connector C(next: Arc<AtomicUsize>) {
+                output bs[3]: usize;
+                for i in 0..3 { Always(next.fetch_add(1, Relaxed)) -> bs[i]; }
+            }
+            connector Always(value: usize) { output b: usize; repeat(value) -> b; }
+        }
+        let next = Arc::new(AtomicUsize::new(0));
+        let C { bs } = C::new(next.clone());
+        assert_eq!(next.load(Relaxed), 3);
+        assert_eq!(bs.iter().cycle().take(6).flat_map(Receiver::try_recv).collect::<Vec<_>>(), [0, 1, 2, 0, 1, 2]);
+    }
+
+    fn each_use_of_a_definition_has_its_own_state() {
+        reo! {
+            connector C { input a: u8; output b: u8; a -> Sum() -> Sum() -> unbounded() -> b; }
+            connector Sum { input a: u8; output b: u8; a -> scan(0, |sum, n| { *sum += n; *sum }) -> b; }
+        }
+        let C { a, b } = C::new();
+        assert_eq!((fill(&a, [1; 4]), drain(&b)), (4, vec![1, 3, 6, 10]));
+    }
+
+    fn an_alias_fixes_some_arguments_and_passes_others_on() {
+        reo! {
+            connector Doubled(capacity: usize) = Mapped<u8, u8>(capacity, |n| 2 * n);
+            connector Mapped<T, U>(capacity: usize, f: impl Fn(T) -> U) {
+                input a: T; output b: U;
+                a -> map(f) -> fifo(capacity) -> b;
+            }
+        }
+        let Doubled { a, b } = Doubled::new(2);
+        assert_eq!((fill(&a, 1..), drain(&b)), (2, vec![2, 4]));
+    }
+
+    fn a_part_passes_its_need_for_clone_on() {
+        reo! {
+            connector Pairs<U> {
+                input a: U; output x: (U, ()); output y: (U, ());
+                a -> signal() -> unit;
+                (a, unit) -> zip() -> Copies(2) -> (x, y);
+            }
+            use self::Copies;
+        }
+        let Pairs { a, x, y } = Pairs::new();
+        a.try_send("text".to_owned()).unwrap();
+        assert_eq!([drain(&x), drain(&y)], [[("text".to_owned(), ())], [("text".to_owned(), ())]]);
+    }
+
+    fn a_definition_shadows_a_primitive() {
+        reo! {
+            connector C { input a: u8; output b: u8; a -> lossy() -> b; }
+            #[allow(non_camel_case_types)]
+            connector lossy { input a: u8; output b: u8; a -> fifo(2) -> b; }
+        }
+        let C { a, b } = C::new();
+        assert_eq!((fill(&a, 0..9), drain(&b)), (2, vec![0, 1]));
+    }
 }
