@@ -1,0 +1,176 @@
+//! Finds the least that must change for a port to fire.
+//!
+//! The search runs in a world that grants wishes: a transition that the state rules out is let
+//! through, and what it lacks is noted. A connector can have 2^64 steps, so they are not listed.
+//! One is found and its wishes are struck out one by one while a step remains. Other ways come
+//! from forbidding one wish of each known way, breadth first.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use reo_automata::net::{Condition, Guard, Kind, Net, PartId, Transition};
+use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
+
+use crate::engine::State;
+
+/// More alternatives would not help a reader.
+const MAX_WAYS: usize = 8;
+/// How many transitions may be tried, besides a few for each end of the net.
+const BUDGET: usize = 200_000;
+const BUDGET_PER_END: usize = 16;
+
+/// What a transition lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Lack {
+    Operation,
+    Value,
+    Room,
+    State,
+    ClosedInputs,
+    /// This outcome of this test. Users' code is not run to find out, so it always counts.
+    Outcome(u32, u32),
+}
+
+pub(super) type Wish = (PartId, Lack);
+/// Wishes that together enable a step.
+pub(super) type Way = BTreeSet<Wish>;
+
+/// A part at one moment. With a copy of these, the search needs no lock.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    level: u32,
+    capacity: u32,
+    is_dead: bool,
+    ended: u64,
+}
+
+pub(super) fn read(state: &State) -> Vec<Reading> {
+    let parts = state.slots.iter().zip(&state.extras);
+    let readings = parts.map(|(slot, extra)| Reading {
+        level: slot.level,
+        capacity: slot.capacity,
+        is_dead: slot.is_dead,
+        ended: extra.ended,
+    });
+    readings.collect()
+}
+
+/// The ways for `port` to fire, the shortest first, and whether those are all.
+pub(super) fn ways(net: &Net, readings: &[Reading], port: PartId) -> (Vec<Way>, bool) {
+    let budget = BUDGET + BUDGET_PER_END * net.end_count();
+    let mut seeker = Seeker { net, readings, port, search: Search::new(net), budget };
+    let mut ways: Vec<Way> = Vec::new();
+    let mut bans = VecDeque::from([Way::new()]);
+    let mut seen = BTreeSet::new();
+    let mut is_complete = true;
+    while let Some(banned) = bans.pop_front() {
+        let known = ways.iter().position(|way| way.is_disjoint(&banned));
+        if known.is_none() {
+            let found = seeker.find(&|wish| !banned.contains(wish));
+            if seeker.budget == 0 || found.is_some() && ways.len() == MAX_WAYS {
+                is_complete = false;
+                break;
+            }
+            let Some(way) = found else { continue };
+            ways.push(seeker.minimise(way));
+        }
+        let way = &ways[known.unwrap_or(ways.len() - 1)];
+        seeker.budget = seeker.budget.saturating_sub(way.len() * (1 + banned.len()));
+        if seeker.budget == 0 {
+            is_complete = false;
+            break;
+        }
+        let stricter = way.iter().map(|wish| banned.iter().chain([wish]).copied().collect::<Way>());
+        bans.extend(stricter.filter(|banned| seen.insert(banned.clone())));
+    }
+    ways.sort_by(|first, second| (first.len(), first).cmp(&(second.len(), second)));
+    (ways, is_complete)
+}
+
+struct Seeker<'a> {
+    net: &'a Net,
+    readings: &'a [Reading],
+    port: PartId,
+    search: Search,
+    budget: usize,
+}
+
+impl Seeker<'_> {
+    /// The wishes of some step that has only wishes which are granted.
+    fn find(&mut self, grants: &dyn Fn(&Wish) -> bool) -> Option<Way> {
+        let Self { net, readings, port, budget, .. } = *self;
+        let mut world = Wishful { net, readings, port, grants, budget };
+        let is_found = self.search.find(net, &mut world, Seed::Part(port));
+        self.budget = world.budget;
+        is_found.then(|| {
+            let wishes = self.search.step().choices().iter().flat_map(|choice| {
+                world.wishes(choice.part, &net.transition(choice.part, choice.alternative))
+            });
+            wishes.collect()
+        })
+    }
+
+    fn minimise(&mut self, mut way: Way) -> Way {
+        // A step that needs no wish at all is common, and would take many rounds to reach.
+        if self.find(&|_| false).is_some() {
+            return Way::new();
+        }
+        for doubted in way.clone() {
+            if self.budget > 0
+                && way.contains(&doubted)
+                && let Some(shorter) = self.find(&|wish| *wish != doubted && way.contains(wish))
+            {
+                way = shorter;
+            }
+        }
+        way
+    }
+}
+
+struct Wishful<'a> {
+    net: &'a Net,
+    readings: &'a [Reading],
+    /// It is taken to have an operation.
+    port: PartId,
+    grants: &'a dyn Fn(&Wish) -> bool,
+    budget: usize,
+}
+
+impl Wishful<'_> {
+    fn wishes(&self, part: PartId, transition: &Transition) -> impl Iterator<Item = Wish> + use<> {
+        let Reading { level, capacity, ended, .. } = self.readings[part.index()];
+        let is_unmet =
+            |need: &Condition| part != self.port && !need.holds(level as usize, capacity as usize);
+        let need = transition.needs.filter(is_unmet).map(|need| match need {
+            Condition::Pending => Lack::Operation,
+            Condition::HasValue => Lack::Value,
+            Condition::HasRoom => Lack::Room,
+            Condition::State(_) => Lack::State,
+        });
+        let closing = (transition.closed & !ended != 0).then_some(Lack::ClosedInputs);
+        let outcome = transition.guard.map(|guard| Lack::Outcome(guard.test, guard.outcome));
+        [need, closing, outcome].into_iter().flatten().map(move |lack| (part, lack))
+    }
+}
+
+impl World for Wishful<'_> {
+    fn admits(&mut self, Choice { part, .. }: Choice, transition: &Transition) -> Admit {
+        self.budget = self.budget.saturating_sub(1);
+        // Nobody hopes for a `detachable()` to lose its reader.
+        let may_wish = self.net.kind(part) != Kind::Detachable;
+        let is_granted = self.wishes(part, transition).all(|wish| may_wish && (self.grants)(&wish));
+        let is_dead = self.net.kind(part).is_port() && self.readings[part.index()].is_dead;
+        if is_granted && !is_dead { Admit::Yes } else { Admit::No }
+    }
+
+    fn outcome(&mut self, _: &Step, _: PartId, _: Guard) -> Option<u32> {
+        None
+    }
+
+    fn accept(&mut self, _: &Step) -> bool {
+        true
+    }
+
+    fn gives_up(&self) -> bool {
+        self.budget == 0
+    }
+}
