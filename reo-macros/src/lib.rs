@@ -19,6 +19,8 @@ mod picture;
 mod primitives;
 mod resolve;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 /// Declares connectors: each becomes a struct of typed ports, with a scheduler behind them.

@@ -20,7 +20,7 @@ const NESTING: &[&str] = &[
     "yield",
 ];
 
-pub(super) fn check(tokens: &TokenStream) -> Result<()> {
+pub fn check(tokens: &TokenStream) -> Result<()> {
     let mut work = vec![(tokens.clone(), 0)];
     let mut count = 0;
     while let Some((tokens, base)) = work.pop() {

@@ -15,6 +15,8 @@ use reo_automata::shape::Direction;
 use syn::{AngleBracketedGenericArguments, Attribute, Expr, Generics, Path, Type, Visibility};
 
 pub use cfg::cfg_answer;
+#[cfg(test)]
+pub use limits::check as check_limits;
 pub use options::Options;
 pub use unit::parse;
 
