@@ -6,6 +6,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Type;
 
+use crate::tokens::unique;
+
 /// The most errors that one expansion shows.
 const MAX_ERRORS: usize = 100;
 
@@ -42,21 +44,26 @@ impl Errors {
         self.0.truncate(count);
     }
 
-    /// A type to write where the user's is unusable. Its array length is the first error, once more:
-    /// rustc shows equal errors once, and says nothing of code whose types hold an error.
+    /// A type to write where the user's is unusable. It depends on a constant whose value is the first
+    /// error, and rustc says nothing of code whose types hold an error.
     pub fn stand_in(&self) -> Type {
         self.stand_in_using(TokenStream::new())
     }
 
     /// The same, and it mentions these types, each followed by a comma.
     pub fn stand_in_using(&self, types: TokenStream) -> Type {
-        let first = self.0.first().and_then(|error| error.into_iter().next());
-        let len = first.map_or_else(|| quote!(0), syn::Error::into_compile_error);
+        let len =
+            if self.0.is_empty() { quote!(0) } else { unique("error", "").into_token_stream() };
         Type::Verbatim(quote!(<[(#types); #len] as ::core::iter::IntoIterator>::IntoIter))
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        self.0.into_iter().take(MAX_ERRORS).map(syn::Error::into_compile_error).collect()
+        let mut errors =
+            self.0.into_iter().flatten().take(MAX_ERRORS).map(syn::Error::into_compile_error);
+        let constant = unique("error", "");
+        let first =
+            errors.next().map(|first| quote!(const #constant: ::core::primitive::usize = #first;));
+        quote!(#first #(#errors)*)
     }
 }
 

@@ -5,15 +5,13 @@
 //! for its wiring only. Its user code stays in the hidden function where it was written, so it can
 //! use what is private there.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote};
-use syn::{Expr, Visibility};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::quote;
+use syn::Visibility;
 
 use crate::resolve::{DefId, Home, Library};
 use crate::syntax::{Options, Unit, cfg_answer};
-use crate::tokens::name;
+use crate::tokens::{name, unique};
 
 /// Asks rustc about the next `#[cfg]` or `use` that has not been answered, if there is one. Either
 /// way, rustc calls `reo!` again with the answer in front of the unit.
@@ -37,17 +35,15 @@ pub fn request_next(unit: &Unit) -> Option<TokenStream> {
 /// Declares the macro that answers a `use` of this definition.
 pub fn export(library: &Library, id: DefId) -> TokenStream {
     let definition = &library[id].syntax;
-    let source = flatten_groups(source(library, id)).to_string();
-    // Exported macros share the crate's root, so the name must tell apart equal definitions in two
-    // modules, even if one `macro_rules!` wrote both.
-    let mut hasher = DefaultHasher::new();
-    (format!("{:?}", Span::call_site()), &source).hash(&mut hasher);
-    let unique = format_ident!("__reo_{}_{:016x}", name(&definition.name), hasher.finish());
+    let source = without_dollars(source(library, id)).to_string();
+    // Exported macros share the crate's root.
+    let unique = unique(&name(&definition.name), &source);
     let mut public = definition.name.clone();
     public.set_span(Span::call_site());
     let vis = &definition.vis;
     let attr = matches!(vis, Visibility::Public(_)).then(|| {
-        // The lint fires on any exported macro in a function body, and we cannot tell where we are.
+        // The one `allow` in an expansion. Only an exported macro can be re-exported as `pub`, the
+        // lint fires on any such macro in a function body, and a macro cannot tell where it is called.
         quote! { #[macro_export] #[allow(non_local_definitions)] }
     });
     quote! {
@@ -85,33 +81,14 @@ fn source(library: &Library, id: DefId) -> TokenStream {
     quote!(#(#imports)* #uses #definitions)
 }
 
-/// Spells out what `macro_rules!` leaves in tokens and text would lose.
-fn flatten_groups(tokens: TokenStream) -> TokenStream {
+/// `$crate` would not survive as text. Only the wiring is read from that, so any path will do.
+fn without_dollars(tokens: TokenStream) -> TokenStream {
     let trees = tokens.into_iter().map(|tree| match tree {
         TokenTree::Group(group) => {
-            let is_grouping =
-                group.delimiter() == Delimiter::None && needs_parentheses(group.stream());
-            let delimiter = if is_grouping { Delimiter::Parenthesis } else { group.delimiter() };
-            Group::new(delimiter, flatten_groups(group.stream())).into()
+            Group::new(group.delimiter(), without_dollars(group.stream())).into()
         }
         TokenTree::Ident(ident) if ident == "$crate" => Ident::new("crate", ident.span()).into(),
         other => other,
     });
     trees.collect()
-}
-
-/// Whether a fragment is an expression that could run into its neighbours. In parentheses, a
-/// lifetime or an attribute would no longer parse.
-fn needs_parentheses(fragment: TokenStream) -> bool {
-    matches!(
-        syn::parse2(fragment),
-        Ok(Expr::Binary(_)
-            | Expr::Cast(_)
-            | Expr::Closure(_)
-            | Expr::If(_)
-            | Expr::Match(_)
-            | Expr::Range(_)
-            | Expr::Struct(_)
-            | Expr::Unary(_))
-    )
 }

@@ -1,5 +1,7 @@
 //! Small questions about users' tokens, and names for the macro's own.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use proc_macro2::{Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -14,6 +16,14 @@ pub fn name(ident: &Ident) -> String {
 /// user's constants from its `let`: the prefix does that.
 pub fn private(name: &str) -> Ident {
     Ident::new(&format!("__reo_{name}"), Span::mixed_site())
+}
+
+/// A name for an item of the macro's own. It differs between two calls of `reo!`, even if one
+/// `macro_rules!` wrote both, and between two `contents`.
+pub fn unique(stem: &str, contents: &str) -> Ident {
+    let mut hasher = DefaultHasher::new();
+    (format!("{:?}", Span::call_site()), contents).hash(&mut hasher);
+    Ident::new(&format!("__reo_{stem}_{:016x}", hasher.finish()), Span::call_site())
 }
 
 /// The name of a generic parameter, without the `'` of a lifetime.

@@ -14,7 +14,6 @@ pub mod data {
 pub use crate::engine::{Program, State};
 pub use crate::machine::*;
 pub use crate::values::{Function, Ticket, Values};
-pub use crate::wiring::Type;
 
 /// What a definition's hidden function calls. rustc does not look this far for a name to print, so
 /// users' errors say `Wiring::map` and not `__private`.

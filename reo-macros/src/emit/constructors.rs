@@ -90,7 +90,7 @@ impl Emitter<'_> {
         };
         let fields = self.field_values(&handles);
         let port_types = definition.ports.iter().map(|port| &port.ty);
-        let witnesses = definition.ports.iter().map(|_| quote!(#hidden::Type::IS));
+        let witnesses = definition.ports.iter().map(|_| quote!(#hidden::wiring::Type::IS));
         let body = wiring::body(self);
         // The user's closures are in here, so the user's lint levels hold here too.
         let is_lint = |attr: &&syn::Attribute| {
@@ -119,18 +119,18 @@ impl Emitter<'_> {
                 /// The arguments give no valid wiring.
                 pub fn try_new<#(#generics),*>(#(#params),*) -> ::core::result::Result<Self, #runtime::BuildError> #bounds {
                     let mut #wiring = <#hidden::wiring::Wiring as ::core::default::Default>::default();
-                    let #wired = Self::new_part #turbofish(#hidden::Type::IS, &mut #wiring, #(#args),*);
+                    let #wired = Self::new_part #turbofish(#hidden::wiring::Type::IS, &mut #wiring, #(#args),*);
                     #wiring.finish(#wired, #program).map(|mut #handles| Self { #fields })
                 }
 
                 #[doc(hidden)]
                 #[must_use]
-                pub fn port_types() -> (#hidden::Type<Self>, #(#hidden::Type<#port_types>,)*) {
-                    (#hidden::Type::IS, #(#witnesses,)*)
+                pub fn port_types() -> (#hidden::wiring::Type<Self>, #(#hidden::wiring::Type<#port_types>,)*) {
+                    (#hidden::wiring::Type::IS, #(#witnesses,)*)
                 }
 
                 #[doc(hidden)]
-                pub fn new_part<#(#generics),*>(_: #hidden::Type<Self>, #wiring: &mut #hidden::wiring::Wiring, #(#params),*) -> #hidden::Wired #bounds {
+                pub fn new_part<#(#generics),*>(_: #hidden::wiring::Type<Self>, #wiring: &mut #hidden::wiring::Wiring, #(#params),*) -> #hidden::Wired #bounds {
                     #body
                 }
             }

@@ -167,15 +167,15 @@ impl Emitter<'_> {
         let (declared, applied, predicates) = (half.declared(), half.applied(), &half.predicates);
         let (own, item) = (&self.definition.syntax.name, Ident::new("ReoItem", Span::mixed_site()));
         let impls = self.definition.ports.iter().enumerate().map(|(at, port)| {
-        let (at, ty) = (Literal::usize_unsuffixed(at), &port.ty);
-        // `type Item = Private` would be an error, where the field is at most a warning.
-        quote_spanned! {Place::of(ty).first=>
-            #[doc(hidden)]
-            impl<#(#declared,)* #item> #hidden::PortType<#at> for #own<#(#applied),*>
-            where #(#predicates,)* Self: #hidden::Names<#ty, Named = #item>
-            { type Item = #item; }
-        }
-    });
+            let (at, ty) = (Literal::usize_unsuffixed(at), &port.ty);
+            // `type Item = Private` would be an error, where the field is at most a warning.
+            quote_spanned! {Place::of(ty).first=>
+                #[doc(hidden)]
+                impl<#(#declared,)* #item> #hidden::PortType<#at> for #own<#(#applied),*>
+                where #(#predicates,)* Self: #hidden::Names<#ty, Named = #item>
+                { type Item = #item; }
+            }
+        });
         impls.collect()
     }
 }

@@ -16,8 +16,8 @@ const LEVEL: usize = 8;
 
 /// The keywords that can nest without brackets.
 const NESTING: &[&str] = &[
-    "become", "box", "break", "dyn", "fn", "for", "impl", "let", "match", "return", "while",
-    "yield",
+    "become", "box", "break", "const", "dyn", "fn", "for", "impl", "let", "match", "return",
+    "while", "yield",
 ];
 
 pub fn check(tokens: &TokenStream) -> Result<()> {
@@ -82,6 +82,8 @@ impl Gauge {
                 '|' if self.close('|') => self.signature = self.depth,
                 '|' => self.open('|', LEVEL / 2),
                 '#' | ';' => {}
+                // A reference may be a type, which takes more stack than an expression.
+                '&' => self.depth += 3,
                 _ => self.depth += 1,
             },
             TokenTree::Ident(ident) => {
@@ -93,6 +95,8 @@ impl Gauge {
                     && !matches!(&last, Some(TokenTree::Ident(word)) if word == "else")
                 {
                     self.depth += LEVEL;
+                } else if word == "mut" {
+                    self.depth += 3;
                 } else if word == "as" {
                     self.depth += 1;
                 }

@@ -3,6 +3,7 @@
 mod cfg;
 mod circuit;
 mod definition;
+mod fragments;
 mod header;
 mod limits;
 mod options;

@@ -77,15 +77,26 @@ fn list(meta: &Meta) -> Result<Punctuated<Meta, Token![,]>> {
 fn check(meta: &Meta) -> Result<()> {
     let at = known(meta.path(), "option", &OPTIONS.map(|(name, _)| name))?;
     let (name, usage) = OPTIONS[at];
-    if name == "allow" {
-        for check in list(meta).iter().flatten() {
-            known(check.path(), "check", &CHECKS)?;
+    let is_well_formed = match meta {
+        Meta::Path(_) => name == usage,
+        Meta::NameValue(pair) => usage.contains('=') && !mentions_generics(&pair.value),
+        Meta::List(_) if name == "allow" => {
+            let checks = list(meta)?;
+            checks.iter().try_for_each(|check| known(check.path(), "check", &CHECKS).map(drop))?;
+            checks.iter().all(|check| matches!(check, Meta::Path(_)))
         }
+        Meta::List(_) => false,
+    };
+    // darling comes second, since it panics on a flag with parentheses.
+    if is_well_formed && Options::from_list(&[NestedMeta::Meta(meta.clone())]).is_ok() {
+        return Ok(());
     }
-    match Options::from_list(&[NestedMeta::Meta(meta.clone())]) {
-        Ok(_) => Ok(()),
-        Err(_) => Err(Error::new_spanned(meta, format!("this option is written `{usage}`"))),
-    }
+    Err(Error::new_spanned(meta, format!("this option is written `{usage}`")))
+}
+
+/// darling parses a value in quotes too, and nothing has bounded the depth of that.
+fn mentions_generics(value: &syn::Expr) -> bool {
+    value.to_token_stream().to_string().contains(['<', '\\'])
 }
 
 /// The place of a name among `names`.

@@ -8,7 +8,7 @@ use syn::{Attribute, Error, Item, ItemUse, LitStr, Path, Result, Token, UseTree,
 use super::cfg::Cfgs;
 use super::definition::{self, starts_definition};
 use super::recover::{attempt, attributes, is_end, recover, skip_through};
-use super::{Unit, Use, limits};
+use super::{Unit, Use, fragments, limits};
 use crate::errors::Errors;
 
 /// Parses as much as it can. It reports each mistake once, and goes on at the next statement.
@@ -24,7 +24,7 @@ pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Unit {
             }
             Ok(())
         };
-        items.parse2(enclose(tokens))
+        items.parse2(enclose(fragments::parenthesize(&tokens).unwrap_or(tokens)))
     });
     errors.report(outcome);
     // Each import was put in front of those fetched before it.

@@ -35,6 +35,8 @@ const TYPES: &[Nesting] = &[
     ("(", "u8", ",)"),
     ("&'static ", "u8", ""),
     ("*const ", "u8", ""),
+    ("*mut ", "u8", ""),
+    ("&", "u8", ""),
     ("fn() -> ", "u8", ""),
     ("<", "u8", " as A>::B"),
 ];
@@ -53,7 +55,7 @@ fn probe(nestings: &[Nesting], program: fn(&str) -> String) {
         let is_too_deep = |error: &String| error.contains("nested too deeply");
         let is_refused = |depth| check_limits(&tokens(&nested(depth))).is_err();
         let deepest = (1..1000).collect::<Vec<_>>().partition_point(|&depth| !is_refused(depth));
-        assert!(deepest >= 32, "`{before}{core}{after}` is refused at {deepest}");
+        assert!(deepest >= 25, "`{before}{core}{after}` is refused at {deepest}");
         assert!(!expand(&nested(deepest), errors).iter().any(is_too_deep));
         assert!(expand(&nested(5000), errors).iter().any(is_too_deep), "{before}{core}{after}");
     }

@@ -2,6 +2,7 @@
 //! tested in the workspace's `tests/ui` and `tests/editor`.
 
 mod expansion;
+mod findings;
 mod limits;
 mod mutation;
 

@@ -68,7 +68,7 @@ pub fn arrow() {}
 
 /// Holds for an arrow with one type at both ends. It is a trait for the sake of its message.
 #[diagnostic::on_unimplemented(
-    message = "mismatched types: this arrow brings `{From}` to an end that takes `{To}`",
+    message = "mismatched types: this brings `{From}` to an end that takes `{To}`",
     label = "expected `{To}`, found `{From}`"
 )]
 pub trait Carries<From, To>: Sized {

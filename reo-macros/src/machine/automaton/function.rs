@@ -28,7 +28,8 @@ pub fn function(
     let (starts, cloned) = starts(header, cells, steps);
     let passes = steps.iter().flat_map(|step| &step.passes).map(|pass| {
         let (from, to) = (&header.inputs[pass.input].ty, &header.outputs[pass.output].ty);
-        let check = quote!(let _: #rt::Type<#to> = #rt::Type::<#from>::IS;);
+        let ends = quote!(#rt::wiring::Type::<#from>::IS, #rt::wiring::Type::<#to>::IS);
+        let check = quote!(#rt::wiring::Carries::check(#ends, &#rt::wiring::arrow););
         relocate(check, pass.span)
     });
     let tests = (0_u32..).zip(tests).map(|(number, it)| {
