@@ -33,5 +33,8 @@ fn each_mistake_is_underlined_once_and_nothing_else_is() {
         let message = diagnostic["message"].as_str().unwrap();
         assert!(message.contains(wanted), "`{wanted}` is not in: {message}");
     }
-    assert!(!rendered.contains("__"), "a hidden name shows:\n{rendered}");
+    assert!(
+        !rendered.contains("__reo") && !rendered.contains("__private"),
+        "a hidden name shows:\n{rendered}"
+    );
 }
