@@ -126,8 +126,8 @@ fn round(runtime: &Runtime, seed: u64, longest: usize, totals: &mut Totals) {
     }
     workers.into_iter().for_each(|worker| worker.join().unwrap());
 
-    let copies = if delivery == Delivery::ToOne { 1 } else { output_count as u32 };
-    let may_drop = outputs_leave_early || delivery == Delivery::ToAny;
+    let copies = if delivery == Delivery::One { 1 } else { output_count as u32 };
+    let may_drop = outputs_leave_early || delivery == Delivery::Any;
     for (fate, outputs) in fates.iter().flatten().zip(arrivals.iter().flatten()) {
         let count = outputs.count_ones();
         let is_complete = count == copies || may_drop && count < copies;

@@ -26,13 +26,13 @@ mod composed {
 }
 use composed::*;
 
-/// Where a value that was sent goes, while all outputs are open.
+/// Which outputs a value that was sent goes to, while all of them are open.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Delivery {
-    ToOne,
-    ToAll,
+    One,
+    All,
     /// Each output may miss it.
-    ToAny,
+    Any,
 }
 
 pub struct Subject {
@@ -82,25 +82,25 @@ macro_rules! subject {
 pub fn pick(rng: &mut Rng) -> Subject {
     let (n, places) = (rng.usize(1..=3), [1, 2, 3, 16][rng.usize(..4)]);
     match rng.u8(..21) {
-        0 => subject!(Wire(): a -> b, ToOne),
-        1 => subject!(Scheduled(places): a -> b, ToOne),
-        2 => subject!(Alternator(n): tails -> head, ToOne),
-        3 => subject!(Alternator2(): tails -> head, ToOne),
-        4 => subject!(EarlyAsyncMerger(n): tails -> head, ToOne),
-        5 => subject!(Merger3(): tails -> head, ToOne),
-        6 => subject!(EarlyAsyncBarrierMerger(n): tails -> head, ToOne),
-        7 => subject!(LateAsyncMerger(n): tails -> head, ToOne),
-        8 => subject!(LateAsyncRouter(n): tail -> heads, ToOne),
-        9 => subject!(Router3(): tail -> heads, ToOne),
-        10 => subject!(EarlyAsyncOutSequencer(n): tail -> heads, ToOne),
-        11 => subject!(InTurn(n): tails -> heads, ToOne),
-        12 => subject!(EarlyAsyncReplicator(n): tail -> heads, ToAll),
-        13 => subject!(LateAsyncReplicator(n): tail -> heads, ToAll),
-        14 => subject!(Broadcast(n, places): item -> outs, ToAll),
-        15 => subject!(Broadcast2(): item -> outs, ToAll),
-        16 => subject!(LossyBroadcast(n, places): item -> outs, ToAny),
+        0 => subject!(Wire(): a -> b, One),
+        1 => subject!(Scheduled(places): a -> b, One),
+        2 => subject!(Alternator(n): tails -> head, One),
+        3 => subject!(Alternator2(): tails -> head, One),
+        4 => subject!(EarlyAsyncMerger(n): tails -> head, One),
+        5 => subject!(Merger3(): tails -> head, One),
+        6 => subject!(EarlyAsyncBarrierMerger(n): tails -> head, One),
+        7 => subject!(LateAsyncMerger(n): tails -> head, One),
+        8 => subject!(LateAsyncRouter(n): tail -> heads, One),
+        9 => subject!(Router3(): tail -> heads, One),
+        10 => subject!(EarlyAsyncOutSequencer(n): tail -> heads, One),
+        11 => subject!(InTurn(n): tails -> heads, One),
+        12 => subject!(EarlyAsyncReplicator(n): tail -> heads, All),
+        13 => subject!(LateAsyncReplicator(n): tail -> heads, All),
+        14 => subject!(Broadcast(n, places): item -> outs, All),
+        15 => subject!(Broadcast2(): item -> outs, All),
+        16 => subject!(LossyBroadcast(n, places): item -> outs, Any),
         17 => ordered_map(n, places),
-        _ => subject!(Plain(places): a -> b, ToOne),
+        _ => subject!(Plain(places): a -> b, One),
     }
 }
 
@@ -113,7 +113,7 @@ fn ordered_map(n: usize, window: usize) -> Subject {
         name: "OrderedMap",
         inputs: vec![item],
         outputs: vec![out],
-        delivery: Delivery::ToOne,
+        delivery: Delivery::One,
         workers: zip(jobs, results).map(work).collect(),
     }
 }
