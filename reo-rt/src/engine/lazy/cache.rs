@@ -17,6 +17,8 @@ use crate::engine::state::State;
 const MOST_STEPS: usize = 8;
 /// How many transitions may be tried to make one.
 const EFFORT: usize = 1024;
+/// How often a part is searched from before it is worth that effort.
+const SEARCHES: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct StepId(u32);
@@ -49,10 +51,10 @@ impl Known {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 enum Menu {
-    #[default]
-    NotMade,
+    /// With how often it has been asked for.
+    NotMade(u32),
     TooLong,
     /// Where it is in `Cache::listed`.
     Steps(Range<u32>),
@@ -86,7 +88,7 @@ impl Cache {
         Self {
             steps: Vec::new(),
             by_hash: HashMap::new(),
-            menus: vec![Menu::NotMade; net.part_count()],
+            menus: vec![Menu::NotMade(0); net.part_count()],
             listed: Vec::new(),
             joint: net.joint_buffers(),
             planner: Planner::default(),
@@ -124,7 +126,7 @@ impl Cache {
             self.menus
                 .iter_mut()
                 .filter(|menu| matches!(menu, Menu::Steps(_)))
-                .for_each(|menu| *menu = Menu::NotMade);
+                .for_each(|menu| *menu = Menu::NotMade(0));
             self.size = 0;
         }
     }
@@ -138,8 +140,10 @@ impl Cache {
         search: &mut Search,
         part: PartId,
     ) -> Answer {
-        if matches!(self.menus[part.index()], Menu::NotMade) {
-            self.make_menu(net, search, part);
+        match &mut self.menus[part.index()] {
+            Menu::NotMade(SEARCHES) => self.make_menu(net, search, part),
+            Menu::NotMade(asked) => *asked += 1,
+            _ => {}
         }
         let Menu::Steps(Range { start, end }) = self.menus[part.index()] else {
             return Answer::Search;
