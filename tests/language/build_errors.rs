@@ -34,6 +34,10 @@ reo! {
         if depth == 0 { a -> b; } else { a -> Nested(depth - 1) -> b; }
     }
     connector Outer(i: usize) { input a: u8; output b: u8; a -> Pick(1, i) -> b; }
+    connector Grid(n: usize) {
+        input a: u8;
+        for i in 0..n { for j in 0..n { a -> fifo1() -> drain(); } }
+    }
 }
 
 #[track_caller]
@@ -104,4 +108,10 @@ fn a_size_past_the_limit_is_refused_without_being_allocated() {
         });
         assert!(used.peak < 1 << 16, "{used:?}");
     }
+}
+
+#[test]
+fn so_are_loops_that_multiply_past_the_limit() {
+    let used = usage(|| refuses(Grid::try_new(10_000), "limit"));
+    assert!(used.peak < 1 << 20, "{used:?}");
 }

@@ -237,6 +237,10 @@ impl Host for Definition<'_, '_> {
         &mut self.wiring.builder
     }
 
+    fn counts_first(&self) -> bool {
+        true
+    }
+
     fn leaf(&mut self, leaf: LeafId, rounds: &[usize]) -> Result<i128, Stop> {
         let Leaf::Number(number) = (self.leaves)(leaf.0, rounds) else {
             unreachable!("the leaf is a number")

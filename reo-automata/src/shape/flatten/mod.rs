@@ -1,6 +1,7 @@
 //! Runs a shape's loops and conditions, and adds what it finds to a net.
 
 mod chain;
+mod forecast;
 
 use std::collections::BTreeMap;
 
@@ -41,6 +42,12 @@ pub trait Host {
     /// Decides whether to go on after a faulty statement.
     fn recover(&mut self, fault: Fault) -> Result<(), Stop> {
         Err(Stop::Fault(fault))
+    }
+
+    /// Whether to count a definition's parts before making any. That pays where the limit is so high
+    /// that running into it would take much memory.
+    fn counts_first(&self) -> bool {
+        false
     }
 
     /// Decides an `if` whose condition has this value.
@@ -90,6 +97,7 @@ pub fn flatten(
     let instance = host.builder().add_instance(Instance { shape: shape.clone(), user });
     let families = shape.families.iter().map(|_| Members::default()).collect();
     let mut flattener = Flattener { shape: &shape, instance, host, families, rounds: Vec::new() };
+    flattener.refuse_if_too_large(user.is_none())?;
     let mut ports = Vec::new();
     for (family, &direction) in (0..).map(FamilyId).zip(shape.ports.iter()) {
         flattener.declare(family)?;
