@@ -50,9 +50,10 @@ pub trait World {
         0
     }
 
-    /// Learns that the `nth` candidate is in no step at all, because of what was refused since
-    /// `bookmark`. Returns whether it took the candidate off its list.
-    fn refuted(&mut self, _part: PartId, _nth: u32, _bookmark: u32) -> bool {
+    /// Learns that the `nth` candidate is in no step at all. With a `bookmark`, that lasts until
+    /// something changes that was refused since then; without, it holds for the present values only.
+    /// Returns whether it took the candidate off its list.
+    fn refuted(&mut self, _part: PartId, _nth: u32, _bookmark: Option<u32>) -> bool {
         false
     }
 
@@ -330,9 +331,11 @@ impl Search {
                 self.failure.sort_unstable();
                 self.failure.dedup();
             }
-            let is_refuted =
-                self.failure.is_empty() && self.floor == 0 && frame.alternatives.len() > 1;
-            if !(is_refuted && world.refuted(frame.part, frame.nth, frame.bookmark)) {
+            let is_refuted = self.failure.iter().all(|&other| other == TRANSIENT)
+                && self.floor == 0
+                && frame.alternatives.len() > 1;
+            let bookmark = self.failure.is_empty().then_some(frame.bookmark);
+            if !(is_refuted && world.refuted(frame.part, frame.nth, bookmark)) {
                 frame.nth += 1;
             }
             frame.floor = frame.floor.max(self.floor.min(level - 1));

@@ -88,7 +88,7 @@ pub(super) enum Traced {
 /// Follows values upstream through a step.
 #[derive(Debug, Default)]
 pub(super) struct Trace {
-    /// The levels of the parts that the values pass.
+    /// The levels of the parts that the values pass, and that could have chosen otherwise.
     pub(super) path: Vec<u32>,
     /// For each input end: `stamp` while it is being followed, `stamp + 1` after that.
     marks: Vec<u64>,
@@ -135,7 +135,10 @@ impl Trace {
                 traced = Traced::Open;
                 continue;
             };
-            self.path.push(step.level(part));
+            // A guard's value passes any other part because of the one before it, and in just one way.
+            if causes || net.alternatives(part).len() > 1 {
+                self.path.push(step.level(part));
+            }
             let upstream = match (net.source(output, alternative), transition.flow) {
                 (Source::Input(index), _) => Ends::one(index),
                 (Source::Result(_), Flow::Call { call, args, .. })

@@ -11,7 +11,7 @@ pub type StepSet = [u64; 4];
 pub struct Program {
     /// The fingerprint of the net that they were generated for.
     pub fingerprint: u64,
-    /// How many words of a [`StepSet`] its steps take up.
+    /// How many words of a set its steps take up.
     pub words: usize,
     /// For each part, the steps that its change may enable.
     pub triggers: &'static [StepSet],

@@ -291,8 +291,9 @@ impl Outlook {
             }
             (_, Fact::Arrives(input)) => Seed::Beyond(end(input)),
             (_, Fact::Holds(Condition::HasValue) | Fact::Written) => Seed::End(end(0)),
+            // From the far end of the wire, so that a closed reader is met before the writer's region.
             (_, Fact::Holds(Condition::HasRoom) | Fact::Read | Fact::Leaves) => {
-                Seed::End(end(inputs))
+                Seed::End(net.peer(end(inputs)))
             }
             (_, Fact::Holds(_) | Fact::Fires | Fact::Carries) => Seed::Part(part),
         };

@@ -117,11 +117,13 @@ impl World for Present<'_> {
         self.notes.blockers.len() as u32
     }
 
-    fn refuted(&mut self, part: PartId, nth: u32, bookmark: u32) -> bool {
-        if nth == 0 && self.notes.hubs.awake(part).is_none() {
+    fn refuted(&mut self, part: PartId, nth: u32, bookmark: Option<u32>) -> bool {
+        if nth == 0 && self.notes.bounded.is_empty() && self.notes.hubs.awake(part).is_none() {
             self.notes.hopeless[part.index()] = self.notes.round;
         }
-        self.notes.hubs.sleep(part, nth, &self.notes.blockers[bookmark as usize..])
+        bookmark.is_some_and(|since| {
+            self.notes.hubs.sleep(part, nth, &self.notes.blockers[since as usize..])
+        })
     }
 }
 
