@@ -27,8 +27,11 @@ pages! {
     automata
     checks
     dataflow
+    debugging
+    errors
     guarantees
     performance
+    pictures
     ports
     semantics
 }
