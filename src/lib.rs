@@ -26,13 +26,16 @@ pages! {
     architecture
     automata
     checks
+    connectors
     dataflow
     debugging
     errors
     guarantees
+    language
     performance
     pictures
     ports
+    primitives
     semantics
 }
 
