@@ -3,6 +3,7 @@
 mod canvas;
 mod paint;
 mod place;
+mod scene;
 #[cfg(test)]
 mod tests;
 
@@ -10,7 +11,7 @@ use super::Figure;
 use super::circuit::Circuit;
 use canvas::escape;
 
-/// More would not fit a page, and the time that the layout takes grows with the cube.
+/// More would not fit a page, and would be slow to lay out.
 const MAX_SYMBOLS: usize = 64;
 
 /// A caption and a picture, as Markdown.

@@ -1,72 +1,20 @@
 //! Draws the symbols and arrows of a circuit where the layout has put them.
 
-use layout::core::geometry::{Point, segment_rect_intersection};
+use layout::core::geometry::Point;
 
 use super::canvas::{Canvas, FONT_SIZE, text_width};
-use super::place::{Placement, place};
-use crate::picture::circuit::{Circuit, Edge, Symbol, Vertex};
+use super::scene::{PITCH, Scene, incident};
+use crate::picture::circuit::{Circuit, Symbol, Vertex};
 
-const NODE_RADIUS: f64 = 5.5;
-/// The distance between two arrows on one side of a component.
-const PITCH: f64 = 20.0;
 const HEAD_LENGTH: f64 = 8.0;
 
 /// `None` if the layout fails.
 pub fn paint(circuit: &Circuit, title: &str) -> Option<String> {
-    let vertices = 0..circuit.vertices.len();
-    let reaches: Vec<Point> = vertices.clone().map(|vertex| reach(circuit, vertex)).collect();
-    let rooms: Vec<Point> = vertices.clone().map(|it| room(circuit, it, reaches[it])).collect();
-    let Placement { centres, margins, bends } = place(circuit, &rooms)?;
-    let mut scene = Scene { circuit, reaches, rooms, centres, margins, bends };
-    vertices.clone().for_each(|vertex| scene.straighten_drain(vertex));
-    vertices.clone().for_each(|vertex| scene.avoid_neighbours(vertex));
-
+    let scene = Scene::new(circuit)?;
     let mut canvas = Canvas::new();
     (0..circuit.edges.len()).for_each(|edge| scene.arrow(&mut canvas, edge));
-    vertices.for_each(|vertex| scene.symbol(&mut canvas, vertex));
+    (0..circuit.vertices.len()).for_each(|vertex| scene.symbol(&mut canvas, vertex));
     Some(canvas.finish(title))
-}
-
-/// The edges at a vertex, each with 0 if it starts there and 1 if it ends there.
-fn incident(circuit: &Circuit, vertex: usize) -> impl Iterator<Item = (usize, usize)> {
-    circuit.edges.iter().enumerate().filter_map(move |(index, edge)| {
-        Some((index, [edge.from, edge.to].iter().position(|&end| end == vertex)?))
-    })
-}
-
-/// Half the width and height of a symbol.
-fn reach(circuit: &Circuit, vertex: usize) -> Point {
-    let Vertex { symbol, label } = &circuit.vertices[vertex];
-    match symbol {
-        Symbol::Port(_) | Symbol::Node => Point::splat(NODE_RADIUS),
-        Symbol::Router => Point::splat(8.0),
-        Symbol::Buffer { .. } => Point::new(15.0, 7.0),
-        Symbol::Lossy => Point::zero(),
-        Symbol::Filter => Point::new(12.0, 6.0),
-        Symbol::Transform => Point::splat(7.0),
-        Symbol::Drain { is_sync } => Point::splat(if *is_sync { 0.5 } else { 3.0 }),
-        Symbol::Component => {
-            let count = |end| incident(circuit, vertex).filter(|&(_, at)| at == end).count();
-            let ends = count(0).max(count(1)) as f64;
-            Point::new(text_width(label) / 2.0 + 8.0, (ends * PITCH / 2.0).max(12.0))
-        }
-    }
-}
-
-/// The box that a symbol needs, with its labels.
-fn room(circuit: &Circuit, vertex: usize, reach: Point) -> Point {
-    let Vertex { symbol, label } = &circuit.vertices[vertex];
-    let size = reach.scale(2.0);
-    match symbol {
-        Symbol::Component => {
-            let names = incident(circuit, vertex).map(|(edge, at)| &circuit.edges[edge].ends[at]);
-            let widest = names.map(|name| text_width(name)).fold(0.0, f64::max);
-            Point::new(size.x + 2.0 * widest + 16.0, size.y + 8.0)
-        }
-        Symbol::Drain { .. } => Point::new(20.0, 40.0),
-        _ if label.is_empty() => Point::new(size.x, 26.0),
-        _ => Point::new(size.x.max(text_width(label) - 10.0), size.y + 2.0 * FONT_SIZE + 4.0),
-    }
 }
 
 /// Where an arrow touches a symbol, and the unit vector that points away from the symbol there.
@@ -76,89 +24,7 @@ struct Dock {
     out: Point,
 }
 
-struct Scene<'a> {
-    circuit: &'a Circuit,
-    reaches: Vec<Point>,
-    rooms: Vec<Point>,
-    centres: Vec<Point>,
-    margins: Vec<f64>,
-    bends: Vec<Vec<Point>>,
-}
-
 impl Scene<'_> {
-    /// The first point that an edge heads for, seen from its start (0) or its end (1).
-    fn toward(&self, (edge, end): (usize, usize)) -> Point {
-        let (Edge { from, to, .. }, bends) = (&self.circuit.edges[edge], &self.bends[edge]);
-        match end {
-            0 => *bends.first().unwrap_or(&self.centres[*to]),
-            _ => *bends.last().unwrap_or(&self.centres[*from]),
-        }
-    }
-
-    /// The layout has no edges within a column, but that is how a drain is best drawn.
-    fn straighten_drain(&mut self, vertex: usize) {
-        let Symbol::Drain { .. } = self.circuit.vertices[vertex].symbol else { return };
-        let edges: Vec<usize> = incident(self.circuit, vertex).map(|(edge, _)| edge).collect();
-        let ends = [0, 1].map(|nth| self.circuit.edges[edges[nth]].from);
-        let [first, second] = ends.map(|end| self.centres[end]);
-        let is_between = |point: &Point| {
-            (point.x - first.x).abs() < 20.0 && (point.y - first.y) * (point.y - second.y) < 0.0
-        };
-        let is_round = |&end: &usize| self.circuit.vertices[end].symbol != Symbol::Component;
-        if (first.x - second.x).abs() < 1.0
-            && (first.y - second.y).abs() > 44.0
-            && ends.iter().all(is_round)
-            && !self.centres.iter().chain(self.bends.iter().flatten()).any(is_between)
-        {
-            self.centres[vertex] = first.add(second).scale(0.5);
-            edges.iter().for_each(|&edge| self.bends[edge].clear());
-            return;
-        }
-
-        // Otherwise its arrows run level and turn to face each other: in one wide bow if its column
-        // has the room, and else within its own box.
-        let (centre, margin) = (self.centres[vertex], self.margins[vertex]);
-        let [first, second] = [0, 1].map(|nth| self.toward((edges[nth], 1)).y);
-        let span = first.min(second).min(centre.y) - 12.0..first.max(second).max(centre.y) + 12.0;
-        let is_in_the_way =
-            |point: &&Point| (point.x - centre.x).abs() <= margin + 1.0 && span.contains(&point.y);
-        let crowd = self.centres.iter().chain(self.bends.iter().flatten()).filter(is_in_the_way);
-        if crowd.count() == 1 && (first - second).abs() > 36.0 {
-            self.centres[vertex].y = (first + second) / 2.0;
-        } else {
-            let down = if first < second { 1.0 } else { -1.0 };
-            for (&edge, y) in edges.iter().zip([-18.0, 18.0]) {
-                let turn = margin.min(12.0);
-                let points = [margin, turn].map(|x| centre.add(Point::new(-x, y * down)));
-                self.bends[edge].extend(points);
-            }
-        }
-    }
-
-    /// A node's arrows head straight for their goals, unless a neighbour in its column is in the way.
-    fn avoid_neighbours(&mut self, vertex: usize) {
-        let (Symbol::Port(_) | Symbol::Node | Symbol::Router) =
-            self.circuit.vertices[vertex].symbol
-        else {
-            return;
-        };
-        let centre = self.centres[vertex];
-        for (edge, end) in incident(self.circuit, vertex) {
-            let goal = self.toward((edge, end));
-            let is_hit = |other: usize| {
-                let (at, half) = (self.centres[other], self.rooms[other].scale(0.45));
-                let is_neighbour = other != vertex && at.x == centre.x && goal.x != centre.x;
-                is_neighbour
-                    && segment_rect_intersection((centre, goal), (at.sub(half), at.add(half)))
-            };
-            if self.margins[vertex] > 14.0 && (0..self.centres.len()).any(is_hit) {
-                let out = Point::new((goal.x - centre.x).signum() * self.margins[vertex], 0.0);
-                let bends = &mut self.bends[edge];
-                bends.insert(if end == 0 { 0 } else { bends.len() }, centre.add(out));
-            }
-        }
-    }
-
     fn dock(&self, vertex: usize, end: (usize, usize)) -> Dock {
         let (centre, reach) = (self.centres[vertex], self.reaches[vertex]);
         let offset = self.toward(end).sub(centre);
