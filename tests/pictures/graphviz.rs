@@ -103,16 +103,22 @@ fn assert_shows(dot: &str, text: &str) {
 fn a_circuit_has_one_vertex_for_a_port_and_its_node() {
     let dot = Alternator::<()>::CIRCUIT_DOT;
     for (vertex, port) in ["a", "b", "out"].iter().enumerate() {
-        let look = "shape=circle, style=filled, fillcolor=white";
-        assert_shows(dot, &format!("v{vertex} [{look}, xlabel=\"{port}\"]"));
+        let look = "shape=ellipse, style=filled, fillcolor=white";
+        assert_shows(dot, &format!("v{vertex} [{look}, label=\"{port}\"]"));
     }
-    assert_shows(dot, "v3 [shape=point");
-    assert_shows(dot, "v4 [shape=box");
+    assert_shows(dot, "v3 [shape=box, width=0.02");
+    assert_shows(dot, "v4 [shape=box, width=0.45");
     let mut arrows = arrows(dot);
     arrows.sort_unstable();
     assert_eq!(
         arrows,
-        ["v0 -> v2", "v0 -> v3", "v1 -> v3", "v1 -> v4 [arrowhead=none]", "v4 -> v2"]
+        [
+            "v0 -> v2",
+            "v0 -> v3 [headport=n]",
+            "v1 -> v3 [headport=s]",
+            "v1 -> v4 [arrowhead=none]",
+            "v4 -> v2"
+        ]
     );
 }
 
@@ -153,7 +159,7 @@ fn code_stays_text() {
     for dot in [Hostile::CIRCUIT_DOT, Hostile::AUTOMATON_DOT] {
         assert_shows(dot, r#"has(\"\\\"]; \\\\N &amp;lt; <b>\")"#);
     }
-    assert_shows(Hostile::CIRCUIT_DOT, r#"xlabel="in""#);
+    assert_shows(Hostile::CIRCUIT_DOT, r#"label="in""#);
     assert_eq!(Hostile::new().r#in.try_send(1), Ok(()));
 }
 

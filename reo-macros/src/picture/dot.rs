@@ -1,5 +1,7 @@
 //! Writes pictures in Graphviz's DOT language.
 
+use std::collections::BTreeSet;
+
 use reo_automata::verify::{Connector, Diagram, describe};
 
 use super::circuit::{Circuit, Symbol, Vertex};
@@ -29,35 +31,33 @@ pub fn graph<T>(
     )
 }
 
+/// Labels go inside the shapes: Graphviz lets arrows run through those outside.
 pub fn circuit(circuit: &Circuit) -> String {
-    let mut text =
-        String::from("  graph [nodesep=0.4]\n  node [label=\"\", width=0.15, height=0.15]\n");
+    let mut text = String::from("  node [width=0.15, height=0.15, margin=0.04]\n");
     for (index, Vertex { symbol, label }) in circuit.vertices.iter().enumerate() {
-        let look = match symbol {
-            Symbol::Port(_) => "shape=circle, style=filled, fillcolor=white",
-            Symbol::Node => "shape=circle, style=filled, fillcolor=gray50",
-            Symbol::Router => "shape=circle, margin=0, fixedsize=true, width=0.22, label=\"×\"",
-            Symbol::Buffer { is_full: false } => "shape=box, width=0.45",
-            Symbol::Buffer { is_full: true } => {
-                "shape=box, fixedsize=true, width=0.45, height=0.2, label=\"•\""
+        let (look, mark) = match symbol {
+            Symbol::Port(_) => ("shape=ellipse, style=filled, fillcolor=white", ""),
+            Symbol::Node => ("shape=ellipse, style=filled, fillcolor=gray70", ""),
+            Symbol::Router => ("shape=circle, margin=0", "×"),
+            Symbol::Buffer { is_full } => {
+                ("shape=box, width=0.45", if *is_full { "•" } else { "" })
             }
-            Symbol::Lossy | Symbol::Drain { is_sync: true } => "shape=point, width=0.01",
-            Symbol::Drain { is_sync: false } => {
-                "shape=box, style=filled, fillcolor=black, width=0.02"
-            }
-            Symbol::Filter => "shape=diamond",
-            Symbol::Transform => "shape=triangle, orientation=270",
-            Symbol::Component => "shape=box, style=rounded, height=0.4",
+            Symbol::Lossy => ("shape=point, width=0.01", ""),
+            Symbol::Drain { is_sync: true } => ("shape=box, width=0.02, height=0.02", ""),
+            Symbol::Drain { is_sync: false } => ("shape=box, width=0.2, height=0.05", ""),
+            Symbol::Filter => ("shape=hexagon", ""),
+            Symbol::Transform => ("shape=cds, height=0.4, margin=0.1", ""),
+            Symbol::Component => ("shape=box, style=rounded, height=0.4", ""),
         };
-        let label = match symbol {
-            _ if label.is_empty() => String::new(),
-            Symbol::Component => format!(", label={}", quoted([label])),
-            _ => format!(", xlabel={}", quoted([label])),
-        };
-        text += &format!("  v{index} [{look}{label}]\n");
+        let label = quoted([mark, label].into_iter().filter(|line| !line.is_empty()));
+        text += &format!("  v{index} [{look}, label={label}]\n");
     }
+    let mut drains = BTreeSet::new();
     for edge in &circuit.edges {
         let mut look = Vec::new();
+        if let Symbol::Drain { .. } = circuit.vertices[edge.to].symbol {
+            look.push(format!("headport={}", if drains.insert(edge.to) { 'n' } else { 's' }));
+        }
         look.extend(circuit.is_dashed(edge).then(|| "style=dashed".to_string()));
         look.extend((!circuit.has_head(edge)).then(|| "arrowhead=none".to_string()));
         for (attribute, name) in ["taillabel", "headlabel"].iter().zip(&edge.ends) {
@@ -86,7 +86,7 @@ pub fn automaton(connector: Connector, diagram: &Diagram) -> String {
             format!("{name}: {}", describe(connector, *part).replace('`', ""))
         };
         let legend = quoted(diagram.cells.iter().map(entry));
-        text += &format!("  legend [shape=note, label={legend}]\n");
+        text += &format!("  {{ rank=sink; legend [shape=note, label={legend}] }}\n");
     }
     text
 }
