@@ -101,7 +101,7 @@ impl Host {
     fn run(mut self, events: &Receiver<Event>) {
         while self.closing.is_none_or(|deadline| self.is_needed(deadline)) {
             let deadline =
-                self.closing.filter(|&deadline| deadline > Instant::now()).map_or_else(never, at);
+                self.closing.filter(|_| !self.ledger.has_transfers()).map_or_else(never, at);
             select_biased! {
                 recv(self.notices) -> notice => self.on_notice(notice.expect("the host has a sender")),
                 recv(events) -> event => self.on_event(event.expect("the host's member has a sender")),
