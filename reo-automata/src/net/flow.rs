@@ -110,6 +110,11 @@ impl Net {
     /// Pairs of a function that runs only when its step fires, and a part whose guard would need
     /// its result before that.
     pub fn premature_guards(&self) -> Vec<(PartId, PartId)> {
+        let has_guard =
+            |part| matches!(self.kind(part), Kind::Filter | Kind::Route | Kind::Table(_));
+        if !self.parts().any(has_guard) {
+            return Vec::new();
+        }
         let is_pure = |kind| matches!(kind, Kind::Function(Call::Inspect | Call::Rearrange));
         let tested = self.destinations(|_, usage| usage == Use::Tested, is_pure);
         let mut pairs = Vec::new();

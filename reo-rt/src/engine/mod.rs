@@ -64,7 +64,10 @@ pub(crate) struct Engine {
 impl Engine {
     /// Makes an engine that has yet to [`start`](Self::start).
     pub(crate) fn new(net: Net, mut state: State, program: Option<&'static Program>) -> Self {
-        net.parts().filter(|&part| net.kind(part).is_active()).for_each(|part| state.touch(part));
+        // With no operation yet, a step starts at an automaton, or at a buffer that was filled and so is dirty.
+        for part in net.parts().filter(|&part| matches!(net.kind(part), Kind::Table(_))) {
+            state.touch(part);
+        }
         Self {
             finder: match program {
                 Some(program) => Finder::Composed(Composed::new(program)),

@@ -60,10 +60,11 @@ pub(super) struct Hubs {
 
 impl Hubs {
     pub(super) fn new(net: &Net) -> Self {
-        let regions = net.regions();
-        let mut hubs_in = vec![0; net.part_count()];
-        for part in net.parts().filter(|&part| is_hub(net, part)) {
-            hubs_in[regions[part.index()] as usize] += 1;
+        let all: Vec<PartId> = net.parts().filter(|&part| is_hub(net, part)).collect();
+        let regions = if all.len() > 1 { net.regions() } else { Vec::new() };
+        let mut hubs_in = vec![0; regions.len()];
+        for region in all.iter().filter_map(|part| regions.get(part.index())) {
+            hubs_in[*region as usize] += 1;
         }
         let hub = |part: PartId| {
             let alternatives = net.alternatives(part);
@@ -73,7 +74,9 @@ impl Hubs {
                 naps: vec![0; alternatives.len()],
                 clock: alternatives.end.into(),
                 is_fair: net.kind(part) != Kind::Priority,
-                is_nested: hubs_in[regions[part.index()] as usize] > 1,
+                is_nested: regions
+                    .get(part.index())
+                    .is_some_and(|&region| hubs_in[region as usize] > 1),
             })
         };
         Self {
