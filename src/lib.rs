@@ -36,6 +36,8 @@ pages! {
     pictures
     ports
     primitives
+    #[cfg(feature = "remote")]
+    remote
     semantics
 }
 

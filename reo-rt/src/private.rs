@@ -13,6 +13,8 @@ pub mod data {
 
 pub use crate::engine::{Program, State};
 pub use crate::machine::*;
+#[cfg(feature = "remote")]
+pub use crate::remote::definition::Description;
 pub use crate::values::{Function, Ticket, Values};
 
 /// What a definition's hidden function calls. rustc does not look this far for a name to print, so

@@ -13,7 +13,7 @@ use crate::resolve::{DefId, Library, Target};
 use crate::tokens::name;
 
 pub(super) fn items(emitter: &Emitter) -> TokenStream {
-    let Emitter { library, id, definition, runtime, .. } = emitter;
+    let Emitter { library, id, definition, runtime, private: hidden, .. } = emitter;
     if !definition.syntax.options.remote.is_present() {
         return TokenStream::new();
     }
@@ -38,8 +38,8 @@ pub(super) fn items(emitter: &Emitter) -> TokenStream {
     let (own, source) = (name(&definition.syntax.name), digest(library, *id));
     quote! {
         #header {
-            fn describe(&self) -> #runtime::remote::Description {
-                #runtime::remote::Description::new(#own, #source) #(#declarations)*
+            fn describe(&self) -> #hidden::Description {
+                #hidden::Description::new(#own, #source) #(#declarations)*
             }
         }
     }

@@ -37,7 +37,7 @@
 
 mod codec;
 mod config;
-mod definition;
+pub(crate) mod definition;
 mod depot;
 mod error;
 mod host;
@@ -59,8 +59,6 @@ pub use wire::MAX_VALUE;
 /// The version of Zenoh that [`Config::zenoh`] expects.
 pub use zenoh;
 
-#[doc(hidden)]
-pub use definition::Description;
 pub(crate) use host::Tags;
 pub(crate) use member::{FarPort, FarRequest};
 
