@@ -84,3 +84,17 @@ fn the_words_of_the_language_may_be_names() {
     let Words { input, output } = Words::new(1);
     assert_eq!(through(&input, &output, 7), 7);
 }
+
+#[test]
+fn a_lifetime_parameter_is_taken_to_be_static() {
+    reo! {
+        connector Texts<'a> {
+            input a: &'a str;
+            output b: &'a str;
+
+            a -> fifo1() -> b;
+        }
+    }
+    let Texts { a, b } = Texts::new();
+    assert_eq!(through(&a, &b, "text"), "text");
+}

@@ -11,6 +11,7 @@ use super::place::Place;
 use super::{Emitter, ours, steps, wiring};
 use crate::flatten::Flat;
 use crate::resolve::Trait;
+use crate::syntax::Port;
 use crate::tokens::{mentions, private};
 
 impl Emitter<'_> {
@@ -53,7 +54,8 @@ impl Emitter<'_> {
             (!is_implied).then(|| quote!(#ty: #bound))
         });
         let predicates = &generics.on_new.predicates;
-        quote!(where #(#predicates,)* #(#sendable,)* #(#inferred,)*)
+        let lifetimes = self.definition.syntax.generics.lifetimes().map(|param| &param.lifetime);
+        quote!(where #(#predicates,)* #(#lifetimes: 'static,)* #(#sendable,)* #(#inferred,)*)
     }
 
     /// Takes each field from the `handles`, which demands `Send` of the port's type.
@@ -89,8 +91,15 @@ impl Emitter<'_> {
             None => quote!(::core::option::Option::None),
         };
         let fields = self.field_values(&handles);
-        let port_types = definition.ports.iter().map(|port| &port.ty);
-        let witnesses = definition.ports.iter().map(|_| quote!(#hidden::wiring::Type::IS));
+        let port_types = definition.ports.iter().map(|Port { ty, .. }| {
+            let place = Place::of(ty);
+            let witness = place.put(quote!(#hidden::wiring::Type));
+            quote_spanned!(place.last=> #witness<#ty>)
+        });
+        let witnesses = definition
+            .ports
+            .iter()
+            .map(|port| Place::of(&port.ty).put(quote!(#hidden::wiring::Type::IS)));
         let body = wiring::body(self);
         // The user's closures are in here, so the user's lint levels hold here too.
         let is_lint = |attr: &&syn::Attribute| {
@@ -125,7 +134,7 @@ impl Emitter<'_> {
 
                 #[doc(hidden)]
                 #[must_use]
-                pub fn port_types() -> (#hidden::wiring::Type<Self>, #(#hidden::wiring::Type<#port_types>,)*) {
+                pub fn port_types() -> (#hidden::wiring::Type<Self>, #(#port_types,)*) {
                     (#hidden::wiring::Type::IS, #(#witnesses,)*)
                 }
 

@@ -165,14 +165,17 @@ impl Emitter<'_> {
     fn port_types(&self) -> TokenStream {
         let (half, hidden) = (&self.definition.generics.on_struct, &self.private);
         let (declared, applied, predicates) = (half.declared(), half.applied(), &half.predicates);
-        let (own, item) = (&self.definition.syntax.name, Ident::new("ReoItem", Span::mixed_site()));
+        let own = &self.definition.syntax.name;
         let impls = self.definition.ports.iter().enumerate().map(|(at, port)| {
             let (at, ty) = (Literal::usize_unsuffixed(at), &port.ty);
+            let place = Place::of(ty);
+            let (names, item) =
+                (place.put(quote!(#hidden::Names)), Ident::new("ReoItem", place.last));
             // `type Item = Private` would be an error, where the field is at most a warning.
-            quote_spanned! {Place::of(ty).first=>
+            quote_spanned! {place.last=>
                 #[doc(hidden)]
                 impl<#(#declared,)* #item> #hidden::PortType<#at> for #own<#(#applied),*>
-                where #(#predicates,)* Self: #hidden::Names<#ty, Named = #item>
+                where #(#predicates,)* Self: #names<#ty, Named = #item>
                 { type Item = #item; }
             }
         });
