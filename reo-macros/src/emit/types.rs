@@ -30,7 +30,13 @@ fn witnesses(emitter: &Emitter) -> TokenStream {
         let value = match kind {
             Witness::Port => continue,
             Witness::Unknown => quote!(#rt::Type::IS),
-            Witness::Declared(ty) => quote!(#rt::Type::<#ty>::IS),
+            Witness::Declared(ty) => {
+                let place = Place::of(ty);
+                let [name, of] = [witness(WitnessId(at)).into_token_stream(), quote!(#rt::Type)]
+                    .map(|code| place.put(code));
+                code.extend(quote_spanned!(place.last=> let #name = #of::<#ty>::IS;));
+                continue;
+            }
             Witness::Unit => quote!(#rt::Type::<()>::IS),
             Witness::Shared(of) => {
                 let of = witness(*of);
