@@ -21,6 +21,10 @@ reo! {
         input a: usize; output bs[n]: usize;
         for i in 0..n { a -> filter(|_| counted(true)) -> lossy() -> fifo1() -> bs[i]; }
     }
+    connector LossyFirst(n: usize) {
+        input a: usize; output bs[n]: usize;
+        for i in 0..n { a -> lossy() -> filter(|_| counted(true)) -> fifo1() -> bs[i]; }
+    }
     connector Filters(n: usize) {
         input a: usize; output bs[n]: usize;
         for i in 0..n { a -> filter(|value| counted(i % 3 != value % 3)) -> fifo1() -> bs[i]; }
@@ -41,8 +45,8 @@ fn offer(a: &Sender<usize>, value: usize) -> bool {
 #[test]
 fn a_thousand_lossy_branches_take_linear_work() {
     with_deadline(|| {
-        let (literal, sized) = (Lossy1000::new(), Lossy::new(1000));
-        for (a, bs) in [(literal.a, &literal.bs[..]), (sized.a, &sized.bs)] {
+        let (literal, sized, first) = (Lossy1000::new(), Lossy::new(1000), LossyFirst::new(1000));
+        for (a, bs) in [(literal.a, &literal.bs[..]), (sized.a, &sized.bs), (first.a, &first.bs)] {
             assert!(offer(&a, 1));
             assert!(bs.iter().step_by(2).all(|b| drain(b) == [1]));
             assert!(offer(&a, 2) && offer(&a, 3));
