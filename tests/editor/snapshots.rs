@@ -14,8 +14,8 @@ const SEVERAL: [(&str, usize); 4] =
 
 fn snapshots() -> Vec<(PathBuf, String)> {
     let list = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let files =
-        list(PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ui"))).flat_map(list);
+    let folders = list(PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ui")));
+    let files = folders.filter(|path| path.is_dir()).flat_map(list);
     let paths = files.filter(|path| path.extension().is_some_and(|end| end == "stderr"));
     let snapshots: Vec<_> =
         paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();

@@ -2,5 +2,5 @@
 
 #[test]
 fn errors_read_as_in_their_snapshots() {
-    trybuild::TestCases::new().compile_fail("tests/ui/*/*.rs");
+    trybuild::TestCases::new().compile_fail("*/*.rs");
 }
