@@ -39,6 +39,7 @@ pages! {
     #[cfg(feature = "remote")]
     remote
     semantics
+    sizes
 }
 
 #[cfg(doctest)]
