@@ -54,14 +54,17 @@ mod real {
         #[cold]
         fn contend(&self) -> Guard<'_, T> {
             const PATIENCE: Duration = Duration::from_micros(200);
+            const LEAST_TRIES: u32 = 8;
             for round in 0..6 {
                 super::pause(1 << round);
                 if let Some(guard) = self.try_unclaimed() {
                     return guard;
                 }
             }
-            let start = Instant::now();
-            while start.elapsed() < PATIENCE {
+            // Among many threads one yield can outlast the patience, though the lock was long free.
+            let (start, mut tries) = (Instant::now(), 0);
+            while tries < LEAST_TRIES || start.elapsed() < PATIENCE {
+                tries += 1;
                 thread::yield_now();
                 if let Some(guard) = self.try_unclaimed() {
                     return guard;

@@ -14,7 +14,7 @@ use crate::spin::pause;
 pub(crate) const SPINS: u32 = 96;
 const YIELDS: u32 = 40;
 /// A yield that takes this long went to a busy thread.
-const SLOW_YIELD: Duration = Duration::from_micros(500);
+const SLOW_YIELD: Duration = Duration::from_millis(1);
 
 /// How well one way of waiting has lately worked for a thread.
 #[derive(Clone, Copy)]

@@ -51,6 +51,12 @@ impl Locked<'_> {
     /// finds none of it: each would otherwise run inside the one before.
     #[inline(never)]
     fn finish(&mut self) {
+        if !std::thread::panicking()
+            && let Some(waiter) = self.state.take_sole_wake()
+        {
+            self.engine = None;
+            return waiter.wake();
+        }
         let (functions, panic) = (take(&mut self.state.junk), self.state.panic.take());
         let mut chores = Chores { locked: self, stack: 0, panic };
         chores.proceed();

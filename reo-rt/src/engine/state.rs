@@ -362,10 +362,18 @@ impl State {
     /// Whether anything is put off until the lock is released.
     #[inline]
     pub(crate) fn has_chores(&self) -> bool {
-        !self.wakes.is_empty()
-            || !self.values.trash.is_empty()
-            || !self.junk.is_empty()
-            || self.panic.is_some()
+        !self.wakes.is_empty() || self.has_remains()
+    }
+
+    /// Takes the waiter if waking it is all that is put off, as it mostly is.
+    #[inline]
+    pub(crate) fn take_sole_wake(&mut self) -> Option<Waiter> {
+        if self.wakes.len() == 1 && !self.has_remains() { self.wakes.pop_front() } else { None }
+    }
+
+    #[inline]
+    fn has_remains(&self) -> bool {
+        !self.values.trash.is_empty() || !self.junk.is_empty() || self.panic.is_some()
     }
 }
 

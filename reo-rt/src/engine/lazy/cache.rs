@@ -15,10 +15,10 @@ use crate::engine::state::State;
 
 /// The longest menu.
 const MOST_STEPS: usize = 8;
-/// How many transitions may be tried to make one.
-const EFFORT: usize = 1024;
-/// How often a part is searched from before it is worth that effort.
-const SEARCHES: u32 = 8;
+/// A part's menu is attempted after so many searches from it, each time with more effort.
+const ATTEMPTS: [u32; 3] = [8, 64, 512];
+/// How many transitions an attempt may try for each of those searches.
+const EFFORT: u32 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct StepId(u32);
@@ -140,10 +140,11 @@ impl Cache {
         search: &mut Search,
         part: PartId,
     ) -> Answer {
-        match &mut self.menus[part.index()] {
-            Menu::NotMade(SEARCHES) => self.make_menu(net, search, part),
-            Menu::NotMade(asked) => *asked += 1,
-            _ => {}
+        if let Menu::NotMade(asked) = self.menus[part.index()] {
+            self.menus[part.index()] = Menu::NotMade(asked + 1);
+            if ATTEMPTS.contains(&asked) {
+                self.make_menu(net, search, part, asked);
+            }
         }
         let Menu::Steps(Range { start, end }) = self.menus[part.index()] else {
             return Answer::Search;
@@ -162,14 +163,17 @@ impl Cache {
     }
 
     #[cold]
-    fn make_menu(&mut self, net: &Net, search: &mut Search, part: PartId) {
+    fn make_menu(&mut self, net: &Net, search: &mut Search, part: PartId, asked: u32) {
         self.trim();
-        let mut lister = Lister { net, cache: self, steps: Vec::new(), effort: EFFORT };
+        let mut lister = Lister { net, cache: self, steps: Vec::new(), effort: asked * EFFORT };
         search.find(net, &mut lister, Seed::Part(part));
-        let Lister { steps, effort: 1.., .. } = lister else {
-            self.menus[part.index()] = Menu::TooLong;
+        let Lister { steps, effort, .. } = lister;
+        if effort == 0 {
+            if steps.len() == MOST_STEPS || ATTEMPTS.last() == Some(&asked) {
+                self.menus[part.index()] = Menu::TooLong;
+            }
             return;
-        };
+        }
         let start = self.listed.len() as u32;
         for choices in steps {
             let id = self.intern(net, search.recall(&choices));
@@ -231,7 +235,7 @@ struct Lister<'a> {
     net: &'a Net,
     cache: &'a Cache,
     steps: Vec<Vec<Choice>>,
-    effort: usize,
+    effort: u32,
 }
 
 impl World for Lister<'_> {
