@@ -19,6 +19,19 @@ use crate::sync::atomic::{AtomicUsize, Ordering};
 /// From this many values on, a receiver moves them all to its own end, and leaves the senders alone.
 const BATCH: usize = 4;
 
+/// Fewer values than this are not worth disturbing a stream for.
+const GOOD_BATCH: usize = 32;
+
+/// Which try of an operation this is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Try {
+    /// It will not pause and come back.
+    Only,
+    First,
+    /// It has paused since the last.
+    Again,
+}
+
 /// A queue and the two ports that it joins.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Route {
@@ -56,6 +69,8 @@ pub(crate) enum Refusal {
 #[repr(C)]
 struct Back<T> {
     is_open: bool,
+    /// A batch built up while a receiver paused, so another pause is likely to pay.
+    is_streaming: bool,
     /// No fewer than the values at the front.
     ahead: usize,
     /// The oldest of them is kept on the lock's own cache line.
@@ -100,7 +115,13 @@ impl<T> Back<T> {
 
 impl<T> Lane<T> {
     pub(crate) fn new(route: Route, capacity: usize) -> Self {
-        let back = Back { is_open: true, ahead: 0, first: None, rest: VecDeque::new() };
+        let back = Back {
+            is_open: true,
+            is_streaming: false,
+            ahead: 0,
+            first: None,
+            rest: VecDeque::new(),
+        };
         let front = Front { is_open: true, values: VecDeque::new() };
         Self {
             route,
@@ -115,16 +136,16 @@ impl<T> Lane<T> {
     }
 
     /// Sends `value` if there is one, and else receives into it.
-    #[inline]
-    pub(crate) fn pass(&self, value: &mut Option<T>) -> Result<(), Refusal> {
+    #[inline(always)]
+    pub(crate) fn pass(&self, value: &mut Option<T>, attempt: Try) -> Result<(), Refusal> {
         if value.is_some() {
             self.send(value)
         } else {
-            self.receive().map(|received| *value = Some(received))
+            self.receive(attempt).map(|received| *value = Some(received))
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn send(&self, value: &mut Option<T>) -> Result<(), Refusal> {
         let mut back = self.back.0.lock();
         if !back.is_open {
@@ -142,8 +163,8 @@ impl<T> Lane<T> {
         Ok(())
     }
 
-    #[inline]
-    fn receive(&self) -> Result<T, Refusal> {
+    #[inline(always)]
+    fn receive(&self, attempt: Try) -> Result<T, Refusal> {
         let (front, len) = &self.front.0;
         loop {
             if len.load(Ordering::Relaxed) > 0 {
@@ -160,7 +181,14 @@ impl<T> Lane<T> {
                 return Err(Refusal::Shut);
             } else if len.load(Ordering::Acquire) > 0 {
                 continue;
+            } else if attempt == Try::First
+                && back.is_streaming
+                && back.len() < GOOD_BATCH.min(self.capacity / 8)
+            {
+                back.is_streaming = false;
+                return Err(Refusal::NotNow);
             } else if back.rest.len() >= BATCH {
+                back.is_streaming |= attempt == Try::Again;
                 back.ahead = back.rest.len();
                 let mut front = front.lock();
                 mem::swap(&mut front.values, &mut back.rest);

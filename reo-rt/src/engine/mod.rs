@@ -21,7 +21,7 @@ use std::sync::Arc;
 use reo_automata::net::{Kind, Net, PartId};
 
 pub use composed::Program;
-pub(crate) use lane::{Lane, Pump, Refusal};
+pub(crate) use lane::{Lane, Pump, Refusal, Try};
 pub(crate) use linger::{SPINS, linger};
 pub(crate) use lock::{Connector, Locked};
 pub(crate) use operations::{OpId, Status};

@@ -16,7 +16,7 @@ pub use receiver::{IntoIter, Iter, Receiver, TryIter};
 pub use sender::Sender;
 
 use crate::engine::{
-    Connector, Lane, Locked, News, OpId, Parker, Phase, Pump, Refusal, SPINS, Status, Waiter,
+    Connector, Lane, Locked, News, OpId, Parker, Phase, Pump, Refusal, SPINS, Status, Try, Waiter,
     linger,
 };
 use crate::sync::Arc;
@@ -66,9 +66,10 @@ impl Port {
     }
 
     /// Sends `value`, or receives, and blocks the thread meanwhile.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn perform<T: Send + 'static>(
         &self,
+        lane: Option<&Lane<T>>,
         mut value: Option<T>,
         patience: Patience,
     ) -> Outcome<T> {
@@ -76,13 +77,18 @@ impl Port {
         if let Some(far) = &self.far {
             return far.perform(value, patience);
         }
-        let Some(lane) = self.lane() else { return self.schedule(value, patience) };
-        match lane.pass(&mut value) {
+        let Some(lane) = lane else { return self.schedule(value, patience) };
+        match lane.pass(&mut value, if patience == Patience::None { Try::Only } else { Try::First })
+        {
             Ok(()) => (Status::Done, value),
             Err(Refusal::NotNow) if patience == Patience::None => (Status::Waiting, value),
             Err(Refusal::NotNow) => self.retry(lane, value, patience),
             Err(Refusal::Shut) => self.schedule(value, patience),
         }
+    }
+
+    fn typed_lane<T: Send + 'static>(&self) -> Option<std::sync::Arc<Lane<T>>> {
+        (self.lane.clone()? as std::sync::Arc<dyn Any + Send + Sync>).downcast().ok()
     }
 
     #[inline]
@@ -102,7 +108,7 @@ impl Port {
         let stride = (lane.capacity() / 8).clamp(1, SPINS as usize) as u32;
         let mut result = Err(Refusal::NotNow);
         linger(stride, patience.deadline(), || {
-            result = lane.pass(&mut value);
+            result = lane.pass(&mut value, Try::Again);
             result != Err(Refusal::NotNow)
         });
         if result.is_ok() { (Status::Done, value) } else { self.schedule(value, patience) }
@@ -230,7 +236,8 @@ impl Request {
         if let Some(far) = &port.far {
             return far.poll(&mut self.far, value, waker);
         }
-        if self.id.is_none() && port.lane().is_some_and(|lane| lane.pass(value).is_ok()) {
+        if self.id.is_none() && port.lane().is_some_and(|lane| lane.pass(value, Try::Only).is_ok())
+        {
             return Poll::Ready((Status::Done, value.take()));
         }
         let mut engine = port.connector.lock();
