@@ -1,10 +1,12 @@
 //! What is checked and what the docs say of it. The wording of errors is in `tests/ui/checks`.
 
-use syn::{Attribute, Expr, Item, Lit, LitStr, Meta};
+use syn::{Attribute, Expr, Item, Lit, Meta};
 
 /// The first line of each error, and the docs of the last struct.
 fn expand(source: &str) -> (Vec<String>, String) {
-    let file: syn::File = syn::parse2(crate::expand::expand(source.parse().unwrap())).unwrap();
+    let output = crate::expand::expand(source.parse().unwrap());
+    let errors = crate::tests::errors(output.clone());
+    let file: syn::File = syn::parse2(output).unwrap();
     let doc = |attr: &Attribute| match &attr.meta {
         Meta::NameValue(syn::MetaNameValue {
             value: Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }),
@@ -12,29 +14,16 @@ fn expand(source: &str) -> (Vec<String>, String) {
         }) => Some(text.value()),
         _ => None,
     };
-    let (mut errors, mut docs) = (Vec::new(), String::new());
-    for item in file.items {
-        match item {
-            Item::Macro(call)
-                if call.mac.path.segments.last().unwrap().ident == "compile_error" =>
-            {
-                errors.extend(
-                    call.mac
-                        .parse_body::<LitStr>()
-                        .unwrap()
-                        .value()
-                        .lines()
-                        .next()
-                        .map(String::from),
-                );
-            }
-            Item::Struct(item) if !item.ident.to_string().starts_with('_') => {
-                docs = item.attrs.iter().filter_map(doc).collect();
-            }
-            _ => {}
+    let docs = file.items.iter().rev().find_map(|item| match item {
+        Item::Struct(item) if !item.ident.to_string().starts_with('_') => {
+            Some(item.attrs.iter().filter_map(doc).collect())
         }
-    }
-    (errors, docs)
+        _ => None,
+    });
+    (
+        errors.iter().flat_map(|error| error.lines().next()).map(String::from).collect(),
+        docs.unwrap_or_default(),
+    )
 }
 
 #[track_caller]

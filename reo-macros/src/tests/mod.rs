@@ -44,8 +44,12 @@ fn expand<T: Send + 'static>(text: &str, read: fn(TokenStream) -> T) -> T {
 }
 
 /// The message of each error in an expansion.
-fn errors(output: TokenStream) -> Vec<String> {
+pub fn errors(output: TokenStream) -> Vec<String> {
     let trees: Vec<_> = output.into_iter().map(|tree| tree.to_string()).collect();
     let calls = trees.windows(3).filter(|call| call[0] == "compile_error");
-    calls.map(|call| call[2].trim_matches(['{', '}', ' ', '"']).to_owned()).collect()
+    let message = |block: &str| {
+        syn::parse_str::<syn::LitStr>(block.trim_matches(['{', '}', ' ']))
+            .expect("an error holds one string")
+    };
+    calls.map(|call| message(&call[2]).value()).collect()
 }
