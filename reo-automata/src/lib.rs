@@ -19,6 +19,7 @@ pub mod plan;
 pub mod search;
 pub mod shape;
 mod shared;
+mod step_set;
 
 #[cfg(feature = "compiler")]
 pub mod algebra;
@@ -28,3 +29,4 @@ pub mod compose;
 pub mod verify;
 
 pub use shared::{List, Shared, Text};
+pub use step_set::StepSet;

@@ -1,5 +1,6 @@
 //! What generated code calls. This is internal, and changes in any release.
 
+pub use reo_automata::StepSet;
 use reo_automata::{net, shape};
 
 /// The names that a definition's shape is written with.
@@ -11,7 +12,7 @@ pub mod data {
     pub use reo_automata::shape::*;
 }
 
-pub use crate::engine::{Program, State};
+pub use crate::engine::{Program, State, Steps};
 pub use crate::machine::*;
 #[cfg(feature = "remote")]
 pub use crate::remote::definition::Description;

@@ -2,8 +2,9 @@
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use reo_automata::compose::ComposedStep;
-use reo_automata::net::{Condition, Kind, Net, PartId};
+use reo_automata::StepSet;
+use reo_automata::compose::{ComposedStep, Influence};
+use reo_automata::net::{Condition, Net, PartId};
 use reo_automata::plan::{Command, Register};
 
 use crate::flatten::Flat;
@@ -12,20 +13,14 @@ use crate::tokens::private;
 /// A constant expression of type `Program`, if the steps were few enough to list.
 pub(super) fn program(flat: &Flat, hidden: &TokenStream) -> Option<TokenStream> {
     let (net, steps) = (&flat.net, flat.steps.as_ref()?);
-    let mut triggers = vec![[0_u64; 4]; net.part_count()];
-    for (at, step) in steps.iter().enumerate() {
-        for choice in step
-            .choices
-            .iter()
-            .filter(|c| net.kind(c.part).is_active() || net.kind(c.part) == Kind::Detachable)
-        {
-            triggers[choice.part.index()][at / 64] |= 1 << (at % 64);
-        }
-    }
-    let triggers = triggers
-        .iter()
-        .map(|words| words.map(Literal::u64_unsuffixed))
-        .map(|words| quote!([#(#words),*]));
+    let Influence { triggers, enables, disables, contested } = Influence::new(net, steps);
+    let (set_type, words) = (private("Set"), steps.len().div_ceil(64).max(1));
+    let set = |steps: StepSet| {
+        let words = steps.0.into_iter().take(words).map(Literal::u64_unsuffixed);
+        quote!(#set_type([#(#words),*]))
+    };
+    let [triggers, enables, disables] =
+        [triggers, enables, disables].map(|sets| sets.into_iter().map(set));
     let has_preferences = net.parts().any(|part| net.kind(part).has_preference());
     let ranks = steps.iter().filter(|_| has_preferences).map(|step| {
         let choices = step.choices.iter().filter(|choice| net.kind(choice.part).has_preference());
@@ -41,15 +36,27 @@ pub(super) fn program(flat: &Flat, hidden: &TokenStream) -> Option<TokenStream> 
         steps.iter().map(|step| writer.is_enabled(step)),
         steps.iter().map(|step| writer.commands(&step.commands, false).0),
     );
-    let (fingerprint, words) = (net.fingerprint(), steps.len().div_ceil(64));
+    let (fingerprint, contested) = (net.fingerprint(), set(contested));
+    let [arbiter, interlude] = ["arbiter", "interlude"].map(private);
     Some(quote! {
         #hidden::Program {
             fingerprint: #fingerprint,
-            words: #words,
-            triggers: &[#(#triggers),*],
-            ranks: &[#(#ranks),*],
-            is_enabled: |#state, #step| match #step { #(#numbers => #tests,)* _ => false },
-            fire: |#state, #step| match #step { #(#numbers => { #moves })* _ => {} },
+            run: |#state, #arbiter, #interlude| {
+                use #hidden::StepSet as #set_type;
+                #hidden::Steps::run(
+                    &#hidden::Steps {
+                        triggers: &[#(#triggers),*],
+                        effects: &[#((#enables, #disables)),*],
+                        contested: #contested,
+                        ranks: &[#(#ranks),*],
+                    },
+                    #state,
+                    #arbiter,
+                    #interlude,
+                    |#state, #step| match #step { #(#numbers => #tests,)* _ => false },
+                    |#state, #step| match #step { #(#numbers => { #moves })* _ => {} },
+                );
+            },
         }
     })
 }

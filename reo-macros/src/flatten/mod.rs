@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
+use reo_automata::StepSet;
 use reo_automata::compose::{Budget, ComposedStep, compose};
 use reo_automata::net::{Fault, InstanceId, Net, PartId, Role, Stop};
 use reo_automata::shape::{Mark, SiteId};
@@ -191,7 +192,8 @@ fn flatten(library: &Library, id: DefId, findings: &mut Findings) -> Option<Flat
     let mut flat = Flat { net: builder.finish(), definitions, uses, arguments, steps: None };
     findings.inspect(library, &flat.net, &flat.definitions);
     // Past this, searching for one step costs less than testing them all, in code and in time.
-    let budget = Budget { steps: (64 + flat.net.end_count() / 2).min(256), size: 4096 };
+    let budget =
+        Budget { steps: (64 + flat.net.end_count() / 2).min(StepSet::CAPACITY), size: 4096 };
     if findings.faults.is_empty() {
         flat.steps = flat.compose(library, budget);
     }

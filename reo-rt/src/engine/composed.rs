@@ -2,98 +2,112 @@
 
 use std::cmp::Ordering;
 
+use reo_automata::StepSet;
+
+use super::Interlude;
 use super::state::State;
 
-/// A set of generated steps, one bit each. The macro generates no more than fit.
-pub type StepSet = [u64; 4];
-
-/// The steps that the macro generated for one connector.
+/// The code that the macro generated for one connector.
 pub struct Program {
-    /// The fingerprint of the net that they were generated for.
+    /// The fingerprint of the net that it was generated for.
     pub fingerprint: u64,
-    /// How many words of a set its steps take up.
-    pub words: usize,
-    /// For each part, the steps that its change may enable.
-    pub triggers: &'static [StepSet],
-    /// For each step, its parts that have a preference, in order, each with the alternative that it
-    /// takes. Empty if no part has one.
-    pub ranks: &'static [&'static [(u32, u32)]],
-    /// Whether a step is enabled.
-    pub is_enabled: fn(&mut State, usize) -> bool,
-    /// Fires a step.
-    pub fire: fn(&mut State, usize),
+    /// Calls [`Steps::run`].
+    pub run: fn(&mut State, &mut Arbiter, Interlude<'_>),
 }
 
-pub(crate) struct Composed {
-    program: &'static Program,
-    /// While steps fire, holds every one that is enabled.
-    candidates: StepSet,
-    /// For each step, when it last won against another. The one that has waited longest is next.
-    wins: Vec<u64>,
-    clock: u64,
+/// For each step, its parts that have a preference, in order, each with the alternative that it
+/// takes. Empty if no part has one.
+type Ranks = &'static [&'static [(u32, u32)]];
+
+/// How the generated steps bear on each other.
+pub struct Steps<const WORDS: usize> {
+    /// For each part, the steps that a change from outside may enable.
+    pub triggers: &'static [StepSet<WORDS>],
+    /// For each step, those that it may enable and those that it rules out.
+    pub effects: &'static [(StepSet<WORDS>, StepSet<WORDS>)],
+    /// The steps that compete with another for a part.
+    pub contested: StepSet<WORDS>,
+    /// Their preferences.
+    pub ranks: Ranks,
 }
 
-fn members(set: StepSet) -> impl Iterator<Item = usize> + Clone {
-    set.into_iter().enumerate().flat_map(|(word, bits)| {
-        let rests = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-        rests
-            .take_while(|&bits| bits != 0)
-            .map(move |bits| word * 64 + bits.trailing_zeros() as usize)
-    })
-}
-
-impl Composed {
-    pub(crate) fn new(program: &'static Program) -> Self {
-        Self { program, candidates: StepSet::default(), wins: Vec::new(), clock: 0 }
-    }
-
-    /// Fires one step, and tells whether there was one.
+impl<const WORDS: usize> Steps<WORDS> {
+    /// Fires steps until none is enabled.
     #[inline]
-    pub(crate) fn fire_next(&mut self, state: &mut State) -> bool {
-        let Program { triggers, is_enabled, fire, words, .. } = self.program;
-        let candidates = &mut self.candidates[..*words];
-        while let Some(part) = state.next_dirty() {
-            for (word, bits) in candidates.iter_mut().zip(&triggers[part.index()]) {
-                *word |= bits;
+    pub fn run(
+        &self,
+        state: &mut State,
+        arbiter: &mut Arbiter,
+        mut interlude: Interlude<'_>,
+        is_enabled: impl Fn(&mut State, usize) -> bool,
+        fire: impl Fn(&mut State, usize),
+    ) {
+        // Holds every step that is enabled.
+        let mut candidates = StepSet::default();
+        loop {
+            while let Some(part) = state.next_dirty() {
+                candidates |= self.triggers[part.index()];
             }
-        }
-        let (mut enabled, mut count) = (0, 0);
-        for (at, word) in candidates.iter_mut().enumerate() {
-            let mut rest = *word;
-            while rest != 0 {
-                let bit = rest.trailing_zeros() as usize;
-                rest &= rest - 1;
-                if is_enabled(state, at * 64 + bit) {
-                    (enabled, count) = (at * 64 + bit, count + 1);
-                } else {
-                    *word &= !(1 << bit);
+            let (mut chosen, mut is_tie) = (None, false);
+            'tests: for word in 0..WORDS {
+                let mut rest = candidates.0[word];
+                while rest != 0 {
+                    let (bit, step) =
+                        (rest & rest.wrapping_neg(), word * 64 + rest.trailing_zeros() as usize);
+                    rest ^= bit;
+                    if !is_enabled(state, step) {
+                        candidates.0[word] ^= bit;
+                    } else if self.contested.0[word] & bit != 0 {
+                        is_tie = chosen.replace(step).is_some();
+                    } else {
+                        (chosen, is_tie) = (Some(step), false);
+                        break 'tests;
+                    }
                 }
             }
+            let Some(mut step) = chosen else { return };
+            if is_tie {
+                step = arbiter.pick(candidates, self.effects.len(), self.ranks);
+            }
+            let (enables, disables) = self.effects[step];
+            candidates = (candidates - disables) | enables;
+            fire(state, step);
+            if let Some(interlude) = &mut interlude {
+                interlude(state);
+            }
         }
-        match count {
-            0 => return false,
-            1 => fire(state, enabled),
-            _ => fire(state, self.arbitrate()),
-        }
-        true
     }
+}
 
-    /// Picks the enabled step that has waited longest, among those that no other beats.
+/// Decides between steps that are enabled together.
+#[derive(Default)]
+pub struct Arbiter {
+    clock: u64,
+    /// For each step, when it last won.
+    wins: Vec<u64>,
+}
+
+impl Arbiter {
+    /// Picks the step that has waited longest, among those that no other beats.
     #[inline(never)]
-    fn arbitrate(&mut self) -> usize {
-        let steps = members(self.candidates);
-        let needed = steps.clone().last().map_or(0, |last| last + 1);
-        if self.wins.len() < needed {
-            self.wins.resize(needed, 0);
+    fn pick<const WORDS: usize>(
+        &mut self,
+        enabled: StepSet<WORDS>,
+        steps: usize,
+        ranks: Ranks,
+    ) -> usize {
+        if self.wins.is_empty() {
+            self.wins = vec![0; steps];
         }
-        let ranks = self.program.ranks;
         let is_beaten = |step: usize| {
-            ranks.get(step).is_some_and(|own| {
-                own.iter().any(|&(_, rank)| rank > 0)
-                    && steps.clone().any(|other| beats(ranks[other], own))
-            })
+            ranks[step].iter().any(|&(_, rank)| rank > 0)
+                && enabled.iter().any(|other| beats(ranks[other], ranks[step]))
         };
-        let winner = steps.clone().min_by_key(|&step| (is_beaten(step), self.wins[step]));
+        let winner = if ranks.is_empty() {
+            enabled.iter().min_by_key(|&step| self.wins[step])
+        } else {
+            enabled.iter().min_by_key(|&step| (is_beaten(step), self.wins[step]))
+        };
         let winner = winner.expect("several steps are enabled");
         self.clock += 1;
         self.wins[winner] = self.clock;

@@ -240,6 +240,7 @@ impl<T: Send + 'static> Pump for Lane<T> {
             let ticket = state.values.put(value);
             state.push(buffer.0, ticket);
         }
+        state.touch(buffer);
         self.front.0.1.store(0, Ordering::Release);
         for port in [input, output] {
             state.slots[port.index()].has_lane = false;

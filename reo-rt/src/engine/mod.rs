@@ -11,6 +11,7 @@ mod linger;
 mod lock;
 mod operations;
 mod random;
+mod registers;
 mod state;
 mod trial;
 mod wait;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 
 use reo_automata::net::{Kind, Net, PartId};
 
-pub use composed::Program;
+pub use composed::{Arbiter, Program, Steps};
 pub(crate) use lane::{Lane, Pump, Refusal, Try};
 pub(crate) use linger::{SPINS, linger};
 pub(crate) use lock::{Connector, Locked};
@@ -30,14 +31,27 @@ pub use state::State;
 pub(crate) use wait::{News, Parker, Waiter};
 
 use crate::values::Ticket;
-use composed::Composed;
 use ending::Ending;
 use lane::Route;
 use lazy::Lazy;
 
+/// What a finder must call after each step, if anything. It may change parts.
+pub type Interlude<'a> = Option<&'a mut dyn FnMut(&mut State)>;
+
 enum Finder {
-    Composed(Composed),
+    Composed(&'static Program, Arbiter),
     Lazy(Box<Lazy>),
+}
+
+impl Finder {
+    /// Fires steps until none is enabled.
+    #[inline]
+    fn run(&mut self, net: &Net, state: &mut State, interlude: Interlude<'_>) {
+        match self {
+            Self::Composed(program, arbiter) => (program.run)(state, arbiter, interlude),
+            Self::Lazy(lazy) => lazy.run(net, state, interlude),
+        }
+    }
 }
 
 /// Whether a connector still fires steps.
@@ -70,7 +84,7 @@ impl Engine {
         }
         Self {
             finder: match program {
-                Some(program) => Finder::Composed(Composed::new(program)),
+                Some(program) => Finder::Composed(program, Arbiter::default()),
                 None => Finder::Lazy(Box::new(Lazy::new(&net))),
             },
             ending: Ending::is_needed_from_start(&net)
@@ -209,7 +223,7 @@ impl Engine {
         if status != Status::Done || state.slots[port.index()].is_closed {
             state.discard(value);
         } else if state.has(port.0) {
-            state.hand_over(port, turn, value);
+            state.complete_first(port, turn, Some(value));
         } else {
             let returns = &mut state.extras[port.index()].returns;
             returns.insert(returns.partition_point(|&(other, _)| other < turn), (turn, value));
@@ -249,18 +263,26 @@ impl Engine {
     /// Fires steps until none is enabled, and fails what can no longer complete.
     #[inline]
     fn settle(&mut self) {
+        if self.ending.is_none() && self.state.observer.is_none() {
+            self.finder.run(&self.net, &mut self.state, None);
+        } else {
+            self.settle_under_watch();
+        }
+    }
+
+    #[inline(never)]
+    fn settle_under_watch(&mut self) {
         let Self { state, net, finder, ending, .. } = self;
         loop {
-            if let Some(ending) = ending {
-                ending.cut(net, state);
-            }
-            let has_fired = match finder {
-                Finder::Composed(composed) => composed.fire_next(state),
-                Finder::Lazy(lazy) => lazy.fire_next(net, state),
-            };
-            if has_fired {
+            let mut cut =
+                |state: &mut State| ending.iter_mut().for_each(|ending| ending.cut(net, state));
+            cut(state);
+            let mut interlude = |state: &mut State| {
                 state.observer.take_if(|observer| !observer.step());
-            } else if !ending.as_mut().is_some_and(|ending| ending.review(net, state)) {
+                cut(state);
+            };
+            finder.run(net, state, Some(&mut interlude));
+            if !ending.as_mut().is_some_and(|ending| ending.review(net, state)) {
                 return;
             }
         }

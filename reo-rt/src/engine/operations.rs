@@ -103,7 +103,19 @@ impl Operations {
         queue.last = id.0;
     }
 
+    /// Takes the first operation out of a queue that has one.
     #[inline]
+    pub(crate) fn pop(&mut self, queue: &mut Queue) -> (OpId, &mut Operation) {
+        let id = OpId(queue.first);
+        if queue.first == queue.last {
+            *queue = Queue::default();
+        } else {
+            self.dequeue(queue, id);
+        }
+        (id, &mut self[id])
+    }
+
+    #[inline(never)]
     pub(crate) fn dequeue(&mut self, queue: &mut Queue, id: OpId) {
         let Operation { previous, next, .. } = self[id];
         match some(previous) {

@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use reo_automata::net::{Condition, PartId};
-use reo_automata::plan::{Command, Register};
 
 use super::lane::Pump;
 use super::operations::{OpId, Operations, Queue, Status};
@@ -143,16 +142,21 @@ impl State {
     /// Puts a value at the back of a buffer. A full one loses its first.
     #[inline]
     pub fn push(&mut self, buffer: u32, value: Ticket) {
-        if !self.has_room(buffer) {
+        let slot = self.change(PartId(buffer));
+        if slot.level == 0 {
+            (slot.level, slot.front) = (1, value);
+        } else {
+            self.push_behind(buffer, value);
+        }
+    }
+
+    #[inline(never)]
+    fn push_behind(&mut self, buffer: u32, value: Ticket) {
+        self.extras[buffer as usize].rest.push_back(value);
+        self.slots[buffer as usize].level += 1;
+        if self.slots[buffer as usize].level > self.slots[buffer as usize].capacity {
             let oldest = self.pop(buffer);
             self.discard(oldest);
-        }
-        let slot = self.change(PartId(buffer));
-        slot.level += 1;
-        if slot.level == 1 {
-            slot.front = value;
-        } else {
-            self.extras[buffer as usize].rest.push_back(value);
         }
     }
 
@@ -192,10 +196,7 @@ impl State {
     #[inline]
     pub fn accept(&mut self, port: u32) {
         self.observe(port);
-        let id = self.first(port);
-        self.unqueue(PartId(port), id);
-        self.operations[id].value = None;
-        self.end(id, Status::Done);
+        self.complete_first(PartId(port), 0, None);
     }
 
     /// Completes the first receive at a port.
@@ -203,15 +204,19 @@ impl State {
     pub fn deliver(&mut self, port: u32, value: Ticket) {
         self.observe(port);
         self.deliveries += 1;
-        self.hand_over(PartId(port), self.deliveries, value);
+        self.complete_first(PartId(port), self.deliveries, Some(value));
     }
 
+    /// Completes the first operation at a port, and leaves it with `value`.
     #[inline]
-    pub(crate) fn hand_over(&mut self, port: PartId, turn: u64, value: Ticket) {
-        let id = self.first(port.0);
-        self.unqueue(port, id);
-        (self.operations[id].turn, self.operations[id].value) = (turn, Some(value));
-        self.end(id, Status::Done);
+    pub(crate) fn complete_first(&mut self, port: PartId, turn: u64, value: Option<Ticket>) {
+        let slot = &mut self.slots[port.index()];
+        slot.level -= 1;
+        let (id, operation) = self.operations.pop(&mut slot.queue);
+        (operation.status, operation.turn, operation.value) = (Status::Done, turn, value);
+        if operation.waiter.is_some() {
+            self.tell(id);
+        }
     }
 
     /// The earliest value that a cancelled receive gave back to a port, with its turn.
@@ -316,7 +321,6 @@ impl State {
         if self.journal.is_some() {
             self.record(part);
         }
-        self.touch(part);
         &mut self.slots[part.index()]
     }
 
@@ -374,43 +378,5 @@ impl State {
     #[inline]
     fn has_remains(&self) -> bool {
         !self.values.trash.is_empty() || !self.junk.is_empty() || self.panic.is_some()
-    }
-}
-
-/// Runs commands that were planned at run time.
-#[derive(Default)]
-pub(crate) struct Registers {
-    pub(super) values: Vec<Ticket>,
-    pub(super) args: Vec<Ticket>,
-}
-
-impl Registers {
-    /// Fires a step.
-    pub(crate) fn fire(&mut self, state: &mut State, commands: &[Command]) {
-        let Self { values, args } = self;
-        values.clear();
-        args.clear();
-        for &command in commands {
-            let value = |register: Register| values[register.0 as usize];
-            match command {
-                Command::Offered(port) => values.push(state.offered(port.0)),
-                Command::Front(buffer) => values.push(state.front(buffer.0)),
-                Command::Pop(buffer) => values.push(state.pop(buffer.0)),
-                Command::Unit => values.push(state.unit()),
-                Command::Copy(register) => values.push(state.copy(value(register))),
-                Command::Argument(register) => args.push(value(register)),
-                Command::Call(choice, results) => {
-                    let first = values.len();
-                    values.resize(first + results as usize, Ticket::default());
-                    state.call(choice.part.0, choice.alternative, args, &mut values[first..]);
-                    args.clear();
-                }
-                Command::Accept(port) => state.accept(port.0),
-                Command::Deliver(port, register) => state.deliver(port.0, value(register)),
-                Command::Push(buffer, register) => state.push(buffer.0, value(register)),
-                Command::Discard(register) => state.discard(value(register)),
-                Command::Enter(part, next) => state.enter(part.0, next),
-            }
-        }
     }
 }

@@ -3,10 +3,7 @@
 //! A filter behind a `zip` must see the tuple. So the values are lent to the `zip`, and unpacked
 //! into their slots again after the test.
 
-use reo_automata::net::PartId;
-use reo_automata::plan::Command;
-
-use super::state::{Registers, State};
+use super::state::State;
 use crate::values::Ticket;
 
 enum Loan {
@@ -83,46 +80,5 @@ impl State {
             self.loans.tickets.truncate(first);
         }
         true
-    }
-}
-
-impl Registers {
-    /// Runs a guard's commands and its test. `offer` stands in for the first send of every port.
-    pub(crate) fn test(
-        &mut self,
-        state: &mut State,
-        commands: &[Command],
-        part: PartId,
-        test: u32,
-        offer: Option<Ticket>,
-    ) -> u32 {
-        let Self { values, args } = self;
-        values.clear();
-        args.clear();
-        for &command in commands {
-            match command {
-                Command::Offered(port) => {
-                    values.push(offer.unwrap_or_else(|| state.offered(port.0)))
-                }
-                Command::Front(buffer) => values.push(state.front(buffer.0)),
-                Command::Unit => {
-                    let unit = state.unit();
-                    values.push(state.spare(unit));
-                }
-                Command::Copy(register) => {
-                    let copy = state.copy(values[register.0 as usize]);
-                    values.push(state.spare(copy));
-                }
-                Command::Argument(register) => args.push(values[register.0 as usize]),
-                Command::Call(choice, results) => {
-                    let first = values.len();
-                    values.resize(first + results as usize, Ticket::default());
-                    state.lend(choice.part.0, args, &mut values[first..]);
-                    args.clear();
-                }
-                _ => unreachable!("a guard changes nothing"),
-            }
-        }
-        state.test(part.0, test, args)
     }
 }

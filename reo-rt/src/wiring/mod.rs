@@ -269,6 +269,9 @@ impl Host for Definition<'_, '_> {
                 shape::check_buffer(capacity, values.len())?;
                 state.slots[part.index()].capacity = u32::try_from(capacity).unwrap_or(u32::MAX);
                 values.into_iter().for_each(|value| state.push(part.0, value));
+                if state.has(part.0) {
+                    state.touch(part);
+                }
             }
             Some(Equipment::Definition(_)) => unreachable!("the site is a primitive"),
             None => {

@@ -94,6 +94,7 @@ impl Ending {
             {
                 continue;
             }
+            state.touch(part);
             if net.kind(part) == Kind::Detachable {
                 state.enter(part.0, 1);
                 continue;

@@ -12,7 +12,8 @@ use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
 
 use super::facts::{Claim, Fact, Facts};
 use crate::engine::random::Random;
-use crate::engine::state::{Registers, Slot, State};
+use crate::engine::registers::Registers;
+use crate::engine::state::{Slot, State};
 use crate::values::Ticket;
 
 /// Which closed ports an outlook takes to be closed.

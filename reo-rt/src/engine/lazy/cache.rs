@@ -3,22 +3,27 @@
 //! It holds steps with their commands. And for a part that is in only a few steps, whatever the
 //! state, it holds a *menu* of them all, so that a change of that part needs no search.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use reo_automata::net::{Buffer, Condition, Guard, Kind, Net, PartId, Transition};
+use reo_automata::net::{Buffer, Guard, Kind, Net, PartId, Transition};
 use reo_automata::plan::{Command, Planner};
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
 
+use super::hubs::{Hubs, is_hub};
+use super::needs::Needs;
 use crate::engine::random::scatter;
-use crate::engine::state::State;
+use crate::engine::state::Slot;
 
 /// The longest menu.
 const MOST_STEPS: usize = 8;
-/// A part's menu is attempted after so many searches from it, each time with more effort.
-const ATTEMPTS: [u32; 3] = [8, 64, 512];
-/// How many transitions an attempt may try for each of those searches.
-const EFFORT: u32 = 32;
+/// A part's menu is first attempted once searches from it have cost so much, in transitions tried.
+const FIRST_PRICE: u32 = 96;
+/// What a search costs besides its transitions.
+const OVERHEAD: u32 = 8;
+/// An attempt may cost so many times its price, and the next one has that price.
+const GROWTH: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct StepId(u32);
@@ -26,8 +31,7 @@ pub(super) struct StepId(u32);
 /// A step that has been composed.
 pub(super) struct Known {
     choices: Box<[Choice]>,
-    /// The one that failed last comes first.
-    conditions: Box<[(PartId, Condition)]>,
+    needs: Needs,
     /// The choices of its hubs.
     pub(super) turns: Box<[Choice]>,
     pub(super) commands: Box<[Command]>,
@@ -36,28 +40,20 @@ pub(super) struct Known {
     needs_search: bool,
 }
 
-impl Known {
-    #[inline]
-    fn is_possible(&mut self, state: &State) -> bool {
-        let fails = |&(part, condition): &(PartId, Condition)| {
-            !state.slots[part.index()].satisfies(condition)
-        };
-        match self.conditions.iter().position(fails) {
-            None => return true,
-            Some(0) => {}
-            Some(at) => self.conditions.swap(0, at),
-        }
-        false
-    }
-}
-
 #[derive(Clone, Debug)]
 enum Menu {
-    /// With how often it has been asked for.
-    NotMade(u32),
+    /// It is attempted once searches from the part have cost `price`.
+    NotMade {
+        spent: u32,
+        price: u32,
+    },
     TooLong,
     /// Where it is in `Cache::listed`.
     Steps(Range<u32>),
+}
+
+impl Menu {
+    const FRESH: Self = Self::NotMade { spent: 0, price: FIRST_PRICE };
 }
 
 /// What a menu says of the present state.
@@ -66,6 +62,8 @@ pub(super) enum Answer {
     None,
     /// Just this one is.
     Only(StepId),
+    /// Several are, which differ in the choice of one hub. This is the one whose turn it is.
+    Next(StepId),
     Search,
 }
 
@@ -88,7 +86,7 @@ impl Cache {
         Self {
             steps: Vec::new(),
             by_hash: HashMap::new(),
-            menus: vec![Menu::NotMade(0); net.part_count()],
+            menus: vec![Menu::FRESH; net.part_count()],
             listed: Vec::new(),
             joint: net.joint_buffers(),
             planner: Planner::default(),
@@ -126,50 +124,59 @@ impl Cache {
             self.menus
                 .iter_mut()
                 .filter(|menu| matches!(menu, Menu::Steps(_)))
-                .for_each(|menu| *menu = Menu::NotMade(0));
+                .for_each(|menu| *menu = Menu::FRESH);
             self.size = 0;
         }
     }
 
-    /// Looks at a part's menu, which is made now if need be.
-    #[inline]
-    pub(super) fn consult(
-        &mut self,
-        net: &Net,
-        state: &State,
-        search: &mut Search,
-        part: PartId,
-    ) -> Answer {
-        if let Menu::NotMade(asked) = self.menus[part.index()] {
-            self.menus[part.index()] = Menu::NotMade(asked + 1);
-            if ATTEMPTS.contains(&asked) {
-                self.make_menu(net, search, part, asked);
-            }
-        }
+    /// Looks at a part's menu.
+    #[inline(always)]
+    pub(super) fn consult(&mut self, slots: &[Slot], hubs: &Hubs, part: PartId) -> Answer {
         let Menu::Steps(Range { start, end }) = self.menus[part.index()] else {
             return Answer::Search;
         };
         let mut answer = Answer::None;
         for &id in &self.listed[start as usize..end as usize] {
             let step = &mut self.steps[id.0 as usize];
-            if step.is_possible(state) {
-                if step.needs_search || matches!(answer, Answer::Only(_)) {
-                    return Answer::Search;
-                }
-                answer = Answer::Only(id);
+            if !step.needs.are_met(slots) {
+                continue;
             }
+            answer = match answer {
+                _ if step.needs_search => return Answer::Search,
+                Answer::Only(other) | Answer::Next(other) => {
+                    match hubs.order(&self.get(id).turns, &self.get(other).turns) {
+                        Ordering::Less => Answer::Next(id),
+                        Ordering::Greater => Answer::Next(other),
+                        Ordering::Equal => return Answer::Search,
+                    }
+                }
+                _ => Answer::Only(id),
+            };
         }
         answer
     }
 
+    /// Notes that a search from a part tried so many transitions, and tries to make the part's menu if
+    /// that is now worth it. So attempts never cost more than a fixed multiple of the searches.
+    #[inline]
+    pub(super) fn charge(&mut self, net: &Net, search: &mut Search, part: PartId, tried: u32) {
+        if let Menu::NotMade { spent, price } = &mut self.menus[part.index()] {
+            *spent = spent.saturating_add(OVERHEAD).saturating_add(tried);
+            if spent > price && self.size <= self.budget {
+                *price = price.saturating_mul(GROWTH);
+                let effort = *price;
+                self.make_menu(net, search, part, effort);
+            }
+        }
+    }
+
     #[cold]
-    fn make_menu(&mut self, net: &Net, search: &mut Search, part: PartId, asked: u32) {
-        self.trim();
-        let mut lister = Lister { net, cache: self, steps: Vec::new(), effort: asked * EFFORT };
+    fn make_menu(&mut self, net: &Net, search: &mut Search, part: PartId, effort: u32) {
+        let mut lister = Lister { net, cache: self, steps: Vec::new(), effort };
         search.find(net, &mut lister, Seed::Part(part));
         let Lister { steps, effort, .. } = lister;
         if effort == 0 {
-            if steps.len() == MOST_STEPS || ATTEMPTS.last() == Some(&asked) {
+            if steps.len() == MOST_STEPS {
                 self.menus[part.index()] = Menu::TooLong;
             }
             return;
@@ -206,14 +213,15 @@ impl Cache {
         };
         let known = Known {
             choices: step.choices().into(),
-            conditions: transitions()
-                .filter_map(|(choice, transition)| Some((choice.part, transition.needs?)))
-                .collect(),
+            needs: Needs::new(
+                transitions()
+                    .filter_map(|(choice, transition)| Some((choice.part, transition.needs?))),
+            ),
             turns: step
                 .choices()
                 .iter()
                 .copied()
-                .filter(|choice| super::hubs::is_hub(net, choice.part))
+                .filter(|choice| is_hub(net, choice.part))
                 .collect(),
             commands: self.planner.step(net, step).into(),
             needs_search: transitions().any(|(choice, transition)| {

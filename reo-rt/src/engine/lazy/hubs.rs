@@ -4,6 +4,7 @@
 //! that is in no step falls asleep until one of the parts that blocked it changes. So a merger of
 //! thousands of ports looks only at those that may be ready.
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
 
 use reo_automata::net::{Kind, Net, PartId};
@@ -99,6 +100,15 @@ impl Hubs {
         hub.is_some_and(|hub| hub.is_fair && hub.awake.front() != Some(&choice.alternative))
     }
 
+    /// Which of two steps comes first, by the choices of their hubs. Only steps that have one hub, and
+    /// the same, are ever unequal.
+    pub(super) fn order(&self, first: &[Choice], second: &[Choice]) -> Ordering {
+        let ([first], [second]) = (first, second) else { return Ordering::Equal };
+        let hub = self.hubs[first.part.index()].as_ref().filter(|_| first.part == second.part);
+        let stamp = |choice: &Choice| hub.map(|hub| hub.stamps[choice.alternative as usize]);
+        stamp(first).cmp(&stamp(second))
+    }
+
     /// Puts the `nth` awake alternative to sleep until one of `blockers` changes, if that pays.
     pub(super) fn sleep(&mut self, part: PartId, nth: u32, blockers: &[PartId]) -> bool {
         let Some(hub) = self.hubs[part.index()].as_mut().filter(|hub| hub.naps.len() > FEW) else {
@@ -121,7 +131,14 @@ impl Hubs {
 
     /// Wakes the alternatives that `part` blocked, and those that their hubs blocked in turn.
     #[inline]
-    pub(super) fn wake(&mut self, mut part: PartId) {
+    pub(super) fn wake(&mut self, part: PartId) {
+        if !self.sleepers[part.index()].is_empty() {
+            self.wake_sleepers(part);
+        }
+    }
+
+    #[inline(never)]
+    fn wake_sleepers(&mut self, mut part: PartId) {
         loop {
             while let Some(sleeper) = self.sleepers[part.index()].pop() {
                 let Choice { part, alternative } = sleeper.choice;
@@ -147,7 +164,10 @@ impl Hubs {
             return;
         }
         if hub.awake.back() != Some(&alternative) {
-            hub.awake.remove(hub.place(alternative));
+            match hub.place(alternative) {
+                0 => hub.awake.pop_front(),
+                at => hub.awake.remove(at),
+            };
             hub.awake.push_back(alternative);
         }
         hub.stamps[alternative as usize] = hub.clock;

@@ -5,6 +5,7 @@
 
 mod cache;
 mod hubs;
+mod needs;
 
 use std::ops::Range;
 
@@ -12,8 +13,10 @@ use reo_automata::net::{Guard, Kind, Net, PartId, Transition};
 use reo_automata::plan::Planner;
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
 
+use super::Interlude;
 use super::random::{Random, scatter};
-use super::state::{Registers, State};
+use super::registers::Registers;
+use super::state::State;
 use cache::{Answer, Cache, StepId};
 use hubs::Hubs;
 
@@ -30,7 +33,7 @@ pub(crate) struct Lazy {
     /// For each part with a preference, when it last had its way.
     wins: Vec<u64>,
     has_preferences: bool,
-    /// Whether a step has fired since none was enabled.
+    /// Whether there may be enabled steps without the seed that is being tried.
     is_cascade: bool,
     random: Random,
 }
@@ -48,8 +51,10 @@ struct Notes {
     bounded: Vec<PartId>,
     /// For each part, the last round in which its first alternative proved to be in no step.
     hopeless: Vec<u64>,
-    /// Counts the steps that fired.
+    /// Rises whenever the state may have changed.
     round: u64,
+    /// How many transitions the searches for this step have tried.
+    tried: u32,
 }
 
 /// The world of a search for a step that is enabled now.
@@ -63,6 +68,7 @@ impl World for Present<'_> {
     #[inline]
     fn admits(&mut self, choice: Choice, transition: &Transition) -> Admit {
         let Choice { part, alternative } = choice;
+        self.notes.tried = self.notes.tried.saturating_add(1);
         if self.notes.cache.is_needless(self.net, choice) {
             return Admit::No;
         }
@@ -147,8 +153,8 @@ impl Lazy {
                 bounded: Vec::new(),
                 hopeless: vec![0; parts],
                 round: 1,
+                tried: 0,
             },
-
             seeds: Vec::new(),
             is_seed: vec![false; parts],
             best: Step::new(net),
@@ -160,59 +166,90 @@ impl Lazy {
         }
     }
 
-    /// Fires one step, and tells whether there was one.
+    /// Fires steps until none is enabled.
     #[inline(never)]
-    pub(crate) fn fire_next(&mut self, net: &Net, state: &mut State) -> bool {
-        while let Some(part) = state.next_dirty() {
-            self.notes.hubs.wake(part);
-            if !std::mem::replace(&mut self.is_seed[part.index()], true) {
-                self.seeds.push(part);
+    pub(crate) fn run(&mut self, net: &Net, state: &mut State, mut interlude: Interlude<'_>) {
+        let mut has_fired = false;
+        while let Some(id) = self.next_step(net, state, has_fired) {
+            has_fired = true;
+            let step = self.notes.cache.get(id);
+            for &choice in &step.turns {
+                self.notes.hubs.fired(choice, &mut self.random);
+            }
+            self.notes.registers.fire(state, &step.commands);
+            if let Some(interlude) = &mut interlude {
+                interlude(state);
             }
         }
+    }
+
+    /// Takes in the parts that changed. Mostly their menus leave no step or one, and none becomes a seed.
+    #[inline]
+    fn next_step(&mut self, net: &Net, state: &mut State, has_fired: bool) -> Option<StepId> {
+        let mut sole = None;
+        while let Some(part) = state.next_dirty() {
+            self.notes.hubs.wake(part);
+            match self.notes.cache.consult(&state.slots, &self.notes.hubs, part) {
+                Answer::None => {}
+                Answer::Only(id) if sole.is_none_or(|(_, other)| other == id) => {
+                    sole = Some((part, id))
+                }
+                _ => self.sow(part),
+            }
+        }
+        if self.seeds.is_empty() {
+            // If it can fire again, that is because of a part which it changes.
+            return sole.map(|(_, id)| id);
+        }
+        sole.into_iter().for_each(|(part, _)| self.sow(part));
+        self.is_cascade = has_fired || self.seeds.len() > 1;
+        self.step_of_seeds(net, state)
+    }
+
+    #[inline]
+    fn sow(&mut self, part: PartId) {
+        if !std::mem::replace(&mut self.is_seed[part.index()], true) {
+            self.seeds.push(part);
+        }
+    }
+
+    #[inline(never)]
+    fn step_of_seeds(&mut self, net: &Net, state: &mut State) -> Option<StepId> {
         self.notes.round += 1;
         self.notes.cache.trim();
-        self.is_cascade |= self.seeds.len() > 1;
-        let id = loop {
+        loop {
             // A fixed order of seeds could starve a step.
             let at = match self.seeds.len() {
-                0 => {
-                    self.is_cascade = false;
-                    return false;
-                }
+                0 => return None,
                 1 => 0,
                 len => self.random.below(len as u32) as usize,
             };
             if let Some(id) = self.step_with(net, state, self.seeds[at]) {
-                break id;
+                return Some(id);
             }
             self.is_seed[self.seeds.swap_remove(at).index()] = false;
-        };
-        self.is_cascade = true;
-        let step = self.notes.cache.get(id);
-        for &choice in &step.turns {
-            self.notes.hubs.fired(choice, &mut self.random);
         }
-        self.notes.registers.fire(state, &step.commands);
-        true
     }
 
     /// The step to fire, if one with this part is enabled. It may be another that has more right to.
     #[inline]
     fn step_with(&mut self, net: &Net, state: &mut State, seed: PartId) -> Option<StepId> {
-        match self.notes.cache.consult(net, state, &mut self.search, seed) {
+        match self.notes.cache.consult(&state.slots, &self.notes.hubs, seed) {
             Answer::None => None,
-            Answer::Only(id) => match self.jumped_hub(&self.notes.cache.get(id).turns) {
-                Some(hub) => self.step_of_hub(net, state, hub),
-                None => Some(id),
-            },
+            Answer::Only(id) | Answer::Next(id) => {
+                match self.jumped_hub(&self.notes.cache.get(id).turns) {
+                    Some(hub) => self.step_of_hub(net, state, hub),
+                    None => Some(id),
+                }
+            }
             Answer::Search => self.search_from(net, state, seed),
         }
     }
 
     #[inline]
     fn step_of_hub(&mut self, net: &Net, state: &mut State, hub: PartId) -> Option<StepId> {
-        match self.notes.cache.consult(net, state, &mut self.search, hub) {
-            Answer::Only(id) => Some(id),
+        match self.notes.cache.consult(&state.slots, &self.notes.hubs, hub) {
+            Answer::Only(id) | Answer::Next(id) => Some(id),
             _ => self.search_from(net, state, hub),
         }
     }
@@ -227,6 +264,14 @@ impl Lazy {
 
     #[inline(never)]
     fn search_from(&mut self, net: &Net, state: &mut State, seed: PartId) -> Option<StepId> {
+        self.notes.tried = 0;
+        let id = self.best_step(net, state, seed);
+        self.notes.cache.charge(net, &mut self.search, seed, self.notes.tried);
+        id
+    }
+
+    #[inline]
+    fn best_step(&mut self, net: &Net, state: &mut State, seed: PartId) -> Option<StepId> {
         if !self.find(net, state, seed) {
             return None;
         }

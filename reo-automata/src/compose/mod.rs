@@ -4,6 +4,10 @@
 //! 2") instead of naming one state of the whole, and independent steps are not multiplied. So the
 //! list grows with the wiring and not with the number of states.
 
+mod influence;
+
+pub use influence::Influence;
+
 use crate::net::{Buffer, Guard, Kind, Net, PartId, Transition};
 use crate::plan::{Command, Planner};
 use crate::search::{Admit, Choice, Search, Seed, Step, World};
