@@ -1,7 +1,6 @@
 //! The lock around a connector, and the work that is put off until it is released.
 
 use std::any::Any;
-use std::collections::VecDeque;
 use std::mem::take;
 use std::ops::{Deref, DerefMut};
 use std::panic::{self, AssertUnwindSafe};
@@ -9,7 +8,6 @@ use std::panic::{self, AssertUnwindSafe};
 use reo_automata::net::Net;
 
 use super::Engine;
-use super::wait::Waiter;
 use crate::spin::{Guard, SpinLock};
 use crate::sync::Padded;
 use crate::values::{Holder, Values};
@@ -51,49 +49,72 @@ impl Locked<'_> {
     /// finds none of it: each would otherwise run inside the one before.
     #[inline(never)]
     fn finish(&mut self) {
-        if !std::thread::panicking()
-            && let Some(waiter) = self.state.take_sole_wake()
-        {
-            self.engine = None;
-            return waiter.wake();
+        if !self.state.has_remains() {
+            let mut chores = Chores { locked: self, stack: 0, panic: None };
+            chores.release();
+            return chores.resume_panic();
         }
         let (functions, panic) = (take(&mut self.state.junk), self.state.panic.take());
         let mut chores = Chores { locked: self, stack: 0, panic };
         chores.proceed();
         functions.into_iter().for_each(|function| chores.attempt(|_| drop(function)));
-        // A second panic while the thread unwinds would abort the process.
-        if let Some(payload) = chores.panic.filter(|_| !std::thread::panicking()) {
-            panic::resume_unwind(payload);
-        }
+        chores.resume_panic();
     }
 }
 
+/// How many bytes of the stack the chores may take, and about how many each call takes.
+const STACK: usize = 32 * 1024;
+const FRAME: usize = 256;
+
 struct Chores<'a, 'b> {
     locked: &'a mut Locked<'b>,
-    /// About how many bytes of the stack hold discarded values.
+    /// About how many bytes of the stack hold waiters and discarded values.
     stack: usize,
     /// The first panic of users' code.
     panic: Option<Box<dyn Any + Send>>,
 }
 
 impl Chores<'_, '_> {
+    #[inline]
     fn attempt(&mut self, work: impl FnOnce(&mut Self)) {
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| work(self))) {
             self.panic.get_or_insert(payload);
         }
     }
 
-    /// Releases the lock, wakes the waiters, and drops the values that found no room on the stack.
+    /// Releases the lock and wakes the waiters. They wait for that on the stack, as values do.
     fn release(&mut self) {
-        /// So many waiters need no allocation.
-        const FEW: usize = 8;
+        let wakes = &mut self.locked.state.wakes;
+        let waiter = wakes.pop();
+        if wakes.is_empty() && self.locked.state.values.trash.is_empty() {
+            self.locked.engine = None;
+        } else if waiter.is_some() && self.stack < STACK {
+            self.stack += FRAME;
+            self.release();
+        } else {
+            self.release_by_heap();
+        }
+        if let Some(waiter) = waiter {
+            self.attempt(|_| waiter.wake());
+        }
+    }
+
+    /// Releases the lock, and deals with the waiters and values that found no room on the stack.
+    #[cold]
+    fn release_by_heap(&mut self) {
         let state = &mut self.locked.state;
-        let few: [Option<Waiter>; FEW] = std::array::from_fn(|_| state.wakes.pop_front());
-        let more = if state.wakes.is_empty() { VecDeque::new() } else { take(&mut state.wakes) };
-        let values = state.values.box_trash();
+        let (waiters, values) = (state.wakes.split_off(0), state.values.box_trash());
         self.locked.engine = None;
-        few.into_iter().flatten().chain(more).for_each(|waiter| self.attempt(|_| waiter.wake()));
+        waiters.into_iter().for_each(|waiter| self.attempt(|_| waiter.wake()));
         values.into_iter().for_each(|value| self.attempt(|_| drop(value)));
+    }
+
+    #[inline]
+    fn resume_panic(self) {
+        // A second panic while the thread unwinds would abort the process.
+        if let Some(payload) = self.panic.filter(|_| !std::thread::panicking()) {
+            panic::resume_unwind(payload);
+        }
     }
 }
 
@@ -105,8 +126,6 @@ impl Holder for Chores<'_, '_> {
     /// Moves discarded values to the stack, latest first and one call deeper each, which needs no
     /// allocation. They are dropped on the way back, once the innermost call has released the lock.
     fn proceed(&mut self) {
-        const STACK: usize = 32 * 1024;
-        const FRAME: usize = 256;
         let values = &mut self.locked.state.values;
         let fits = |&ticket: &_| self.stack == 0 || self.stack + values.size_of(ticket) <= STACK;
         let Some(ticket) = values.trash.last().copied().filter(fits) else { return self.release() };

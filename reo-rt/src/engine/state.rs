@@ -82,7 +82,7 @@ pub struct State {
     pub(crate) observer: Option<Box<dyn Observer>>,
     pub(crate) loans: Loans,
     /// Waiters to wake once the lock is released.
-    pub(crate) wakes: VecDeque<Waiter>,
+    pub(crate) wakes: Vec<Waiter>,
     /// Functions to drop then.
     pub(crate) junk: Vec<Box<dyn Function>>,
     /// A panic to resume then.
@@ -290,7 +290,7 @@ impl State {
                 return;
             }
         }
-        self.wakes.push_back(waiter);
+        self.wakes.push(waiter);
     }
 
     /// Fails one operation that waits at a port.
@@ -369,14 +369,9 @@ impl State {
         !self.wakes.is_empty() || self.has_remains()
     }
 
-    /// Takes the waiter if waking it is all that is put off, as it mostly is.
+    /// Whether any of that is not a waiter to wake.
     #[inline]
-    pub(crate) fn take_sole_wake(&mut self) -> Option<Waiter> {
-        if self.wakes.len() == 1 && !self.has_remains() { self.wakes.pop_front() } else { None }
-    }
-
-    #[inline]
-    fn has_remains(&self) -> bool {
+    pub(crate) fn has_remains(&self) -> bool {
         !self.values.trash.is_empty() || !self.junk.is_empty() || self.panic.is_some()
     }
 }

@@ -18,6 +18,7 @@ pub(crate) enum Waiter {
 
 impl Waiter {
     /// Wakes a waiter that is asleep. This may run a user's code, so no lock may be held.
+    #[inline]
     pub(crate) fn wake(self) {
         match self {
             Self::Thread(signal) => {
