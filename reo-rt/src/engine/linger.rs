@@ -12,7 +12,10 @@ use crate::spin::pause;
 
 /// How long a thread spins, in pauses: about as long as two switches between threads.
 pub(crate) const SPINS: u32 = 96;
-const YIELDS: u32 = 40;
+const LEAST_YIELDS: u32 = 32;
+const MOST_YIELDS: u32 = 256;
+/// A sleep that is shorter than this was not worth its waking.
+const SHORT_SLEEP: Duration = Duration::from_micros(200);
 /// A yield that takes this long went to a busy thread.
 const SLOW_YIELD: Duration = Duration::from_millis(1);
 
@@ -55,6 +58,8 @@ impl Record {
 thread_local! {
     static SPINNING: Cell<Record> = const { Cell::new(Record::FRESH) };
     static YIELDING: Cell<Record> = const { Cell::new(Record::FRESH) };
+    static YIELDS: Cell<u32> = const { Cell::new(LEAST_YIELDS) };
+    static UNTIMED: Cell<u8> = const { Cell::new(0) };
 }
 
 /// Asks `is_ready` again and again for some microseconds, and tells whether it said yes. While the
@@ -84,23 +89,42 @@ fn spin(stride: u32, is_ready: &mut impl FnMut() -> bool) -> bool {
     has_paid
 }
 
-fn give_way(deadline: Option<Instant>, is_ready: &mut dyn FnMut() -> bool) -> bool {
+#[inline]
+fn give_way(deadline: Option<Instant>, is_ready: &mut impl FnMut() -> bool) -> bool {
     let mut record = YIELDING.get();
-    let mut has_paid = false;
-    if !record.is_resting() {
-        let (mut before, mut is_slow) = (Instant::now(), false);
-        for _ in 0..YIELDS {
-            if has_paid || is_slow || deadline.is_some_and(|deadline| before >= deadline) {
-                break;
-            }
-            thread::yield_now();
-            let after = Instant::now();
-            (has_paid, is_slow, before) = (is_ready(), after - before > SLOW_YIELD, after);
+    // Reading the clock adds a twentieth to a switch. While yields go well, most first ones do without.
+    let untimed = UNTIMED.replace((UNTIMED.get() + 1) % 16);
+    if untimed > 0 && record.credit == Record::MOST_CREDIT && deadline.is_none() {
+        thread::yield_now();
+        if is_ready() {
+            return true;
         }
-        if is_slow { record.fail(Record::MOST_CREDIT, 4096) } else { record.succeed() }
     }
+    let has_paid = !record.is_resting() && give_way_timed(&mut record, deadline, is_ready);
     YIELDING.set(record);
     has_paid
+}
+
+fn give_way_timed(record: &mut Record, deadline: Option<Instant>, is_ready: &mut dyn FnMut() -> bool) -> bool {
+    let (mut before, mut is_slow, mut has_paid) = (Instant::now(), false, false);
+    for _ in 0..YIELDS.get() {
+        if has_paid || is_slow || deadline.is_some_and(|deadline| before >= deadline) {
+            break;
+        }
+        thread::yield_now();
+        let after = Instant::now();
+        (has_paid, is_slow, before) = (is_ready(), after - before > SLOW_YIELD, after);
+    }
+    if is_slow { record.fail(Record::MOST_CREDIT, 4096) } else { record.succeed() }
+    has_paid
+}
+
+/// Runs `sleep`. If that is soon over, the thread lingers longer the next time, and else less long.
+pub(crate) fn learn_from(sleep: impl FnOnce()) {
+    let start = Instant::now();
+    sleep();
+    let yields = if start.elapsed() < SHORT_SLEEP { 2 * YIELDS.get() } else { YIELDS.get() / 2 };
+    YIELDS.set(yields.clamp(LEAST_YIELDS, MOST_YIELDS));
 }
 
 pub(super) fn is_late(deadline: Option<Instant>) -> bool {

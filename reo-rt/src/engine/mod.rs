@@ -23,7 +23,7 @@ use reo_automata::net::{Kind, Net, PartId};
 
 pub use composed::{Arbiter, Program, Steps};
 pub(crate) use lane::{Lane, Pump, Refusal, Try};
-pub(crate) use linger::{SPINS, linger};
+pub(crate) use linger::{SPINS, learn_from, linger};
 pub(crate) use lock::{Connector, Locked};
 pub(crate) use operations::{OpId, Status};
 pub(crate) use state::Observer;

@@ -17,7 +17,7 @@ pub use sender::Sender;
 
 use crate::engine::{
     Connector, Lane, Locked, News, OpId, Parker, Phase, Pump, Refusal, SPINS, Status, Try, Waiter,
-    linger,
+    learn_from, linger,
 };
 use crate::sync::Arc;
 
@@ -166,7 +166,7 @@ impl Port {
         drop(engine);
         std::mem::forget(unwinding);
         if !linger(1, deadline, || parker.news().is_some()) {
-            parker.sleep(deadline);
+            learn_from(|| parker.sleep(deadline));
         }
         // News is told under the lock, so the second look settles a race with the deadline.
         let is_unsent = || parker.news() != Some(News::Sent);
