@@ -57,36 +57,60 @@ fn median(mut sample: impl FnMut() -> f64) -> f64 {
     samples[3]
 }
 
-/// The time of one call of `pass`, which gets a value and a port picked at random among `n`.
-fn per_value(n: usize, mut pass: impl FnMut(usize, usize)) -> f64 {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut sample = || (0..VALUES).for_each(|value| pass(value, random.usize(..n)));
-    median(|| seconds(&mut sample)) / VALUES as f64
+/// Passes a value by way of the port with this number.
+type Pass = Box<dyn FnMut(usize, usize)>;
+
+/// The order in which ports are used.
+#[derive(Clone, Copy)]
+enum Order {
+    InTurn,
+    AtRandom,
 }
 
-fn merger(tails: &[Sender<usize>], head: &Receiver<usize>) -> f64 {
-    per_value(tails.len(), |value, port| {
+/// The time of one value at each size. The sizes take samples in turn.
+fn per_value(sizes: [usize; 2], order: Order, build: fn(usize) -> Pass) -> [f64; 2] {
+    const SAMPLES: usize = 21;
+    const WARM_UP: usize = 2;
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut pick = |value: usize, n: usize| match order {
+        Order::InTurn => value % n,
+        Order::AtRandom => random.usize(..n),
+    };
+    let mut series = sizes.map(|n| (n, build(n), Vec::new()));
+    for _ in 0..WARM_UP + SAMPLES {
+        for (n, pass, times) in &mut series {
+            times.push(seconds(|| (0..VALUES).for_each(|value| pass(value, pick(value, *n)))));
+        }
+    }
+    series.map(|(_, _, mut times)| {
+        times[WARM_UP..].sort_by(f64::total_cmp);
+        times[WARM_UP + SAMPLES / 2] / VALUES as f64
+    })
+}
+
+fn merger(tails: Vec<Sender<usize>>, head: Receiver<usize>) -> Pass {
+    Box::new(move |value, port| {
         tails[port].try_send(value).unwrap();
         assert_eq!(head.try_recv(), Ok(value));
     })
 }
 
-fn late_merger(n: usize) -> f64 {
+fn late_merger(n: usize) -> Pass {
     let LateAsyncMerger { tails, head } = LateAsyncMerger::new(n);
-    merger(&tails, &head)
+    merger(tails, head)
 }
 
-fn early_merger(n: usize) -> f64 {
+fn early_merger(n: usize) -> Pass {
     let EarlyAsyncMerger { tails, head } = EarlyAsyncMerger::new(n);
-    merger(&tails, &head)
+    merger(tails, head)
 }
 
 /// One consumer waits, and the router must find it.
-fn router(n: usize) -> f64 {
+fn router(n: usize) -> Pass {
     use futures::FutureExt;
 
     let Router { tail, heads } = Router::new(n);
-    per_value(n, |value, port| {
+    Box::new(move |value, port| {
         let mut recv = heads[port].recv_async();
         assert_eq!((&mut recv).now_or_never(), None);
         tail.try_send(value).unwrap();
@@ -95,10 +119,10 @@ fn router(n: usize) -> f64 {
 }
 
 /// All buffers are full but one, and the router must find it.
-fn late_router(n: usize) -> f64 {
+fn late_router(n: usize) -> Pass {
     let LateAsyncRouter { tail, heads } = LateAsyncRouter::new(n);
     (0..n).for_each(|value| tail.try_send(value).unwrap());
-    per_value(n, |value, port| {
+    Box::new(move |value, port| {
         heads[port].try_recv().unwrap();
         tail.try_send(value).unwrap();
     })
@@ -157,6 +181,11 @@ fn times() {
         println!("| {what} | {small} at {} | {large} at {} | {ratio:.1}× |", sizes[0], sizes[1]);
     };
     let sized = |what, sizes: [usize; 2], time: fn(usize) -> f64| row(what, sizes, sizes.map(time));
+    let passed = |what: &str, build: fn(usize) -> Pass| {
+        for (order, how) in [(Order::InTurn, "in turn"), (Order::AtRandom, "at random")] {
+            row(&format!("{what}, ports {how}"), [16, 4096], per_value([16, 4096], order, build));
+        }
+    };
     macro_rules! fanned {
         ($connector:expr) => {{
             let connector = $connector;
@@ -165,10 +194,10 @@ fn times() {
     }
     println!("| Work | Small | Large | Ratio |\n|---|---|---|---|");
     sized("`EarlyAsyncMerger::new`", [1000, 10_000], building);
-    sized("A value through `LateAsyncMerger`", [16, 4096], late_merger);
-    sized("A value through `EarlyAsyncMerger`", [16, 4096], early_merger);
-    sized("A value through `router()`", [16, 4096], router);
-    sized("A value through `LateAsyncRouter`", [16, 4096], late_router);
+    passed("A value through `LateAsyncMerger`", late_merger);
+    passed("A value through `EarlyAsyncMerger`", early_merger);
+    passed("A value through `router()`", router);
+    passed("A value through `LateAsyncRouter`", late_router);
     let sizes = [100, 1000];
     sized("A send to `lossy()` branches", sizes, |n| fanned!(Lossy::new(n)));
     row("The same, of literal size", sizes, [fanned!(Lossy100::new()), fanned!(Lossy1000::new())]);

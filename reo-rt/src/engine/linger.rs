@@ -105,7 +105,11 @@ fn give_way(deadline: Option<Instant>, is_ready: &mut impl FnMut() -> bool) -> b
     has_paid
 }
 
-fn give_way_timed(record: &mut Record, deadline: Option<Instant>, is_ready: &mut dyn FnMut() -> bool) -> bool {
+fn give_way_timed(
+    record: &mut Record,
+    deadline: Option<Instant>,
+    is_ready: &mut dyn FnMut() -> bool,
+) -> bool {
     let (mut before, mut is_slow, mut has_paid) = (Instant::now(), false, false);
     for _ in 0..YIELDS.get() {
         if has_paid || is_slow || deadline.is_some_and(|deadline| before >= deadline) {
@@ -115,7 +119,11 @@ fn give_way_timed(record: &mut Record, deadline: Option<Instant>, is_ready: &mut
         let after = Instant::now();
         (has_paid, is_slow, before) = (is_ready(), after - before > SLOW_YIELD, after);
     }
-    if is_slow { record.fail(Record::MOST_CREDIT, 4096) } else { record.succeed() }
+    if is_slow {
+        record.fail(Record::MOST_CREDIT, 4096)
+    } else {
+        record.succeed()
+    }
     has_paid
 }
 

@@ -7,12 +7,13 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use reo_automata::net::{Buffer, Guard, Kind, Net, PartId, Transition};
+use reo_automata::net::{Buffer, Condition, Guard, Kind, Net, PartId, Transition};
 use reo_automata::plan::{Command, Planner};
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
 
+use super::arena::{Arena, Span};
 use super::hubs::{Hubs, is_hub};
-use super::needs::Needs;
+use super::needs::{Need, are_met};
 use crate::engine::random::scatter;
 use crate::engine::state::Slot;
 
@@ -29,12 +30,13 @@ const GROWTH: u32 = 8;
 pub(super) struct StepId(u32);
 
 /// A step that has been composed.
-pub(super) struct Known {
-    choices: Box<[Choice]>,
-    needs: Needs,
+struct Known {
+    choices: Span,
     /// The choices of its hubs.
-    pub(super) turns: Box<[Choice]>,
-    pub(super) commands: Box<[Command]>,
+    turns: Span,
+    commands: Span,
+    needs: Span,
+    last_failed: u32,
     /// Whether it takes more than its conditions to tell that it may fire: it has a guard, or a
     /// part in it would prefer another step.
     needs_search: bool,
@@ -48,8 +50,7 @@ enum Menu {
         price: u32,
     },
     TooLong,
-    /// Where it is in `Cache::listed`.
-    Steps(Range<u32>),
+    Steps(Span),
 }
 
 impl Menu {
@@ -71,13 +72,14 @@ pub(super) struct Cache {
     steps: Vec<Known>,
     by_hash: HashMap<u64, StepId>,
     menus: Vec<Menu>,
-    listed: Vec<StepId>,
+    listed: Arena<StepId>,
+    choices: Arena<Choice>,
+    commands: Arena<Command>,
+    needs: Arena<Need>,
     /// See [`Net::joint_buffers`].
     joint: Vec<bool>,
     planner: Planner,
-    /// How many choices and commands the steps have.
-    size: usize,
-    /// Past this size everything is evicted, and composed again as it is needed.
+    /// Past so many choices and commands everything is evicted, and composed again as it is needed.
     budget: usize,
 }
 
@@ -87,17 +89,30 @@ impl Cache {
             steps: Vec::new(),
             by_hash: HashMap::new(),
             menus: vec![Menu::FRESH; net.part_count()],
-            listed: Vec::new(),
+            listed: Arena::EMPTY,
+            choices: Arena::EMPTY,
+            commands: Arena::EMPTY,
+            needs: Arena::EMPTY,
             joint: net.joint_buffers(),
             planner: Planner::default(),
-            size: 0,
             budget: 4096 + 32 * net.end_count(),
         }
     }
 
+    /// The choices of a step's hubs.
     #[inline]
-    pub(super) fn get(&self, step: StepId) -> &Known {
-        &self.steps[step.0 as usize]
+    pub(super) fn turns(&self, step: StepId) -> &[Choice] {
+        &self.choices[self.steps[step.0 as usize].turns]
+    }
+
+    #[inline]
+    pub(super) fn commands(&self, step: StepId) -> &[Command] {
+        &self.commands[self.steps[step.0 as usize].commands]
+    }
+
+    #[inline]
+    fn is_full(&self) -> bool {
+        self.choices.len() + self.commands.len() > self.budget
     }
 
     /// Whether a part is a buffer that may have to read and write in one step.
@@ -117,34 +132,36 @@ impl Cache {
     /// Evicts everything if the cache is over its budget. That voids every [`StepId`].
     #[inline]
     pub(super) fn trim(&mut self) {
-        if self.size > self.budget {
+        if self.is_full() {
             self.steps.clear();
             self.by_hash.clear();
             self.listed.clear();
+            self.choices.clear();
+            self.commands.clear();
+            self.needs.clear();
             self.menus
                 .iter_mut()
                 .filter(|menu| matches!(menu, Menu::Steps(_)))
                 .for_each(|menu| *menu = Menu::FRESH);
-            self.size = 0;
         }
     }
 
     /// Looks at a part's menu.
     #[inline(always)]
     pub(super) fn consult(&mut self, slots: &[Slot], hubs: &Hubs, part: PartId) -> Answer {
-        let Menu::Steps(Range { start, end }) = self.menus[part.index()] else {
+        let Menu::Steps(menu) = self.menus[part.index()] else {
             return Answer::Search;
         };
         let mut answer = Answer::None;
-        for &id in &self.listed[start as usize..end as usize] {
+        for &id in &self.listed[menu] {
             let step = &mut self.steps[id.0 as usize];
-            if !step.needs.are_met(slots) {
+            if !are_met(&self.needs[step.needs], &mut step.last_failed, slots) {
                 continue;
             }
             answer = match answer {
                 _ if step.needs_search => return Answer::Search,
                 Answer::Only(other) | Answer::Next(other) => {
-                    match hubs.order(&self.get(id).turns, &self.get(other).turns) {
+                    match hubs.order(self.turns(id), self.turns(other)) {
                         Ordering::Less => Answer::Next(id),
                         Ordering::Greater => Answer::Next(other),
                         Ordering::Equal => return Answer::Search,
@@ -160,9 +177,10 @@ impl Cache {
     /// that is now worth it. So attempts never cost more than a fixed multiple of the searches.
     #[inline]
     pub(super) fn charge(&mut self, net: &Net, search: &mut Search, part: PartId, tried: u32) {
+        let is_full = self.is_full();
         if let Menu::NotMade { spent, price } = &mut self.menus[part.index()] {
             *spent = spent.saturating_add(OVERHEAD).saturating_add(tried);
-            if spent > price && self.size <= self.budget {
+            if spent > price && !is_full {
                 *price = price.saturating_mul(GROWTH);
                 let effort = *price;
                 self.make_menu(net, search, part, effort);
@@ -181,12 +199,9 @@ impl Cache {
             }
             return;
         }
-        let start = self.listed.len() as u32;
-        for choices in steps {
-            let id = self.intern(net, search.recall(&choices));
-            self.listed.push(id);
-        }
-        self.menus[part.index()] = Menu::Steps(start..self.listed.len() as u32);
+        let ids: Vec<_> =
+            steps.iter().map(|choices| self.intern(net, search.recall(choices))).collect();
+        self.menus[part.index()] = Menu::Steps(self.listed.add(ids));
     }
 
     /// Finds a step, or plans and adds it.
@@ -197,7 +212,7 @@ impl Cache {
         };
         let hash = step.choices().iter().map(word).fold(0, u64::wrapping_add);
         let is_same = |id: &StepId| {
-            let known = &self.get(*id).choices;
+            let known = &self.choices[self.steps[id.0 as usize].choices];
             known.len() == step.choices().len()
                 && known
                     .iter()
@@ -206,31 +221,28 @@ impl Cache {
         if let Some(id) = self.by_hash.get(&hash).copied().filter(is_same) {
             return id;
         }
-        let transitions = || {
-            step.choices()
-                .iter()
-                .map(|&choice| (choice, net.transition(choice.part, choice.alternative)))
+        let choices = || step.choices().iter().copied();
+        let transitions =
+            || choices().map(|choice| (choice, net.transition(choice.part, choice.alternative)));
+        let needs = |of_ports: bool| {
+            let all = transitions()
+                .filter_map(|(choice, transition)| Some((choice.part, transition.needs?)));
+            all.filter(move |&(_, need)| (need == Condition::Pending) == of_ports)
+                .map(|(part, need)| Need::new(part, need))
         };
         let known = Known {
-            choices: step.choices().into(),
-            needs: Needs::new(
-                transitions()
-                    .filter_map(|(choice, transition)| Some((choice.part, transition.needs?))),
-            ),
-            turns: step
-                .choices()
-                .iter()
-                .copied()
-                .filter(|choice| is_hub(net, choice.part))
-                .collect(),
-            commands: self.planner.step(net, step).into(),
+            choices: self.choices.add(choices()),
+            turns: self.choices.add(choices().filter(|choice| is_hub(net, choice.part))),
+            commands: self.commands.add(self.planner.step(net, step).iter().copied()),
+            // Ports come first, as the likeliest to fail.
+            needs: self.needs.add(needs(true).chain(needs(false))),
+            last_failed: 0,
             needs_search: transitions().any(|(choice, transition)| {
                 transition.guard.is_some()
                     || transition.closed != 0
                     || super::is_second_best(net, choice)
             }),
         };
-        self.size += known.choices.len() + known.commands.len();
         self.steps.push(known);
         let id = StepId(self.steps.len() as u32 - 1);
         self.by_hash.insert(hash, id);

@@ -3,6 +3,7 @@
 //! No step was enabled before the last change, so every enabled step holds a part that changed. The
 //! search starts from those parts, and never lists all steps of a state.
 
+mod arena;
 mod cache;
 mod hubs;
 mod needs;
@@ -172,11 +173,10 @@ impl Lazy {
         let mut has_fired = false;
         while let Some(id) = self.next_step(net, state, has_fired) {
             has_fired = true;
-            let step = self.notes.cache.get(id);
-            for &choice in &step.turns {
+            for &choice in self.notes.cache.turns(id) {
                 self.notes.hubs.fired(choice, &mut self.random);
             }
-            self.notes.registers.fire(state, &step.commands);
+            self.notes.registers.fire(state, self.notes.cache.commands(id));
             if let Some(interlude) = &mut interlude {
                 interlude(state);
             }
@@ -237,7 +237,7 @@ impl Lazy {
         match self.notes.cache.consult(&state.slots, &self.notes.hubs, seed) {
             Answer::None => None,
             Answer::Only(id) | Answer::Next(id) => {
-                match self.jumped_hub(&self.notes.cache.get(id).turns) {
+                match self.jumped_hub(self.notes.cache.turns(id)) {
                     Some(hub) => self.step_of_hub(net, state, hub),
                     None => Some(id),
                 }

@@ -8,7 +8,7 @@ use crate::engine::state::Slot;
 
 /// A part's level must be among so many in a row, which takes no branch to tell.
 #[derive(Clone, Copy)]
-struct Need {
+pub(super) struct Need {
     part: PartId,
     least: u32,
     /// `None` for as many as the part has places.
@@ -16,13 +16,13 @@ struct Need {
 }
 
 impl Need {
-    fn new((part, condition): (PartId, Condition)) -> Self {
+    pub(super) fn new(part: PartId, condition: Condition) -> Self {
         let (least, levels) = match condition {
             Condition::Pending | Condition::HasValue => (1, u32::MAX),
             Condition::HasRoom => (0, 0),
             Condition::State(state) => (state, 1),
         };
-        Self { part, least, levels: levels.try_into().ok() }
+        Self { part, least, levels: NonZeroU32::new(levels) }
     }
 
     #[inline]
@@ -32,35 +32,21 @@ impl Need {
     }
 }
 
-/// All that one step needs.
-pub(super) struct Needs {
-    all: Box<[Need]>,
-    /// Where testing starts, so that each arrival at a barrier does not walk past all who came before.
-    first: usize,
+/// Whether all needs are met. Among many, testing starts at the one that failed last, so that each
+/// arrival at a barrier does not walk past all who came before.
+#[inline]
+pub(super) fn are_met(needs: &[Need], last_failed: &mut u32, slots: &[Slot]) -> bool {
+    /// Walking past so few costs less than a write that other cores must fetch.
+    const FEW: usize = 4;
+    if needs.len() <= FEW {
+        return !needs.iter().any(|need| need.fails(slots));
+    }
+    !needs[*last_failed as usize].fails(slots) && are_many_met(needs, last_failed, slots)
 }
 
-impl Needs {
-    pub(super) fn new(conditions: impl Iterator<Item = (PartId, Condition)>) -> Self {
-        let mut conditions: Vec<_> = conditions.collect();
-        // Ports come first, as the likeliest to fail.
-        conditions.sort_unstable_by_key(|&(part, condition)| (condition, part));
-        Self { all: conditions.into_iter().map(Need::new).collect(), first: 0 }
-    }
-
-    #[inline]
-    pub(super) fn are_met(&mut self, slots: &[Slot]) -> bool {
-        /// Walking past so few costs less than a write that other cores must fetch.
-        const FEW: usize = 4;
-        if self.all.len() <= FEW {
-            return !self.all.iter().any(|need| need.fails(slots));
-        }
-        !self.all[self.first].fails(slots) && self.are_many_met(slots)
-    }
-
-    #[inline(never)]
-    fn are_many_met(&mut self, slots: &[Slot]) -> bool {
-        let mut order = (self.first..self.all.len()).chain(0..self.first);
-        let failed = order.find(|&at| self.all[at].fails(slots));
-        failed.inspect(|&at| self.first = at).is_none()
-    }
+#[inline(never)]
+fn are_many_met(needs: &[Need], last_failed: &mut u32, slots: &[Slot]) -> bool {
+    let mut order = (*last_failed..needs.len() as u32).chain(0..*last_failed);
+    let failed = order.find(|&at| needs[at as usize].fails(slots));
+    failed.inspect(|&at| *last_failed = at).is_none()
 }
