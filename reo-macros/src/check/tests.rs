@@ -121,6 +121,19 @@ fn a_queue_is_counted_down_to_its_deadlock() {
 }
 
 #[test]
+fn a_queue_is_counted_to_see_whether_a_port_ever_fires() {
+    let ninth_of = |tokens: usize| {
+        format!(
+            "#[reo(allow(deadlock))] connector A {{ input a: (); input b: (); let turn[9];
+                b -> fifo_from(20, [(); {tokens}]) -> token -> router() -> turn -> seq();
+                (a, token) -> sync_drain(); (b, turn[8]) -> sync_drain(); }}"
+        )
+    };
+    fails(&ninth_of(8), "port `b` of `A` can never fire");
+    passes(&ninth_of(9), "Checked in full for dead ports");
+}
+
+#[test]
 fn a_value_that_is_built_up_over_a_long_run_can_be_reported() {
     fails(
         "connector A { input a: u8; output z: u8; a -> scan(0, f) -> fifo(2000) -> z; a -> router() -> (x, y); (x, y, z) -> seq(); }",

@@ -43,7 +43,11 @@ pub enum Cause {
 impl Connector<'_> {
     /// Looks for ports that can never fire, and groups them by cause.
     pub fn dead_ports(self, budget: &mut Budget) -> Verdict<Vec<DeadPorts>> {
-        let model = Model::new(self, Precision::Coarse);
+        self.dead_ports_at(Precision::Coarse, budget)
+    }
+
+    fn dead_ports_at(self, precision: Precision, budget: &mut Budget) -> Verdict<Vec<DeadPorts>> {
+        let model = Model::new(self, precision);
         let hopes = Hopes::new(&model);
         let ports = self.net.ports().iter().flatten().copied();
         let mut dead: BTreeSet<PartId> = ports.clone().collect();
@@ -57,7 +61,14 @@ impl Connector<'_> {
             let Ok(mut space) = Space::folding(&model, budget) else {
                 return Verdict::Open(Gap::Budget(0));
             };
+            let may_rest_on_rounding = precision == Precision::Coarse
+                && !dead.is_empty()
+                && model.slots.iter().any(|slot| slot.gauge.is_known() && !slot.gauge.is_exact());
             let ended = cross_off(&model, &mut space, &mut dead, budget);
+            // Rounding long queues finds a run for every live port, and for some dead ones: count to confirm.
+            if dead.is_empty() && may_rest_on_rounding {
+                return self.dead_ports_at(Precision::Fine, budget);
+            }
             if ended.is_err() || dead.is_empty() {
                 return Verdict::nothing(&model, &space, ended);
             }
