@@ -10,6 +10,8 @@ pub fn spelling(code: impl ToTokens) -> String {
     let mut text = String::new();
     // Whether the last token could end an operand, and whether the next one is written against it.
     let (mut follows_operand, mut is_glued, mut in_parameters) = (false, true, false);
+    // Whether an infix operator such as `>=` goes on in the next token.
+    let mut in_operator = false;
     for tree in code.into_token_stream() {
         let (word, hugs_left, hugs_right, is_operand) = match &tree {
             TokenTree::Group(group) => {
@@ -26,9 +28,8 @@ pub fn spelling(code: impl ToTokens) -> String {
             TokenTree::Punct(punct) => {
                 let (char, is_joint) = (punct.as_char(), punct.spacing() == Spacing::Joint);
                 let closes = char == '|' && in_parameters;
-                let is_prefix = !follows_operand
-                    && !closes
-                    && !text.ends_with(|last: char| last.is_ascii_punctuation() && is_glued);
+                let is_prefix = !follows_operand && !closes && !in_operator;
+                in_operator = is_joint && !is_prefix && !closes;
                 in_parameters = !closes && (in_parameters || char == '|' && is_prefix);
                 let is_path = char == '.' || char == ':' && text.ends_with(':');
                 (
@@ -56,6 +57,7 @@ fn common_code_is_spelt_as_written() {
         "|n| n * 2",
         "move |a, b: &u8| -a + *b >= 1 || !f(a)?",
         "u8::reverse_bits",
+        "|&worker| !*worker && -*b < 0",
         "|| x.y[0].z()",
         "|x| { x == 1 }",
     ] {
