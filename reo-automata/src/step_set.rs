@@ -10,6 +10,12 @@ pub struct StepSet<const WORDS: usize = 4>(pub [u64; WORDS]);
 impl StepSet {
     /// How many steps the macro generates at most.
     pub const CAPACITY: usize = 8 * size_of::<Self>();
+
+    /// Its first words alone.
+    #[inline]
+    pub fn narrow<const WORDS: usize>(&self) -> StepSet<WORDS> {
+        StepSet(from_fn(|word| self.0[word]))
+    }
 }
 
 impl<const WORDS: usize> StepSet<WORDS> {

@@ -18,6 +18,20 @@ fn operations_on_one_port_complete_in_the_order_of_their_arrival() {
 }
 
 #[test]
+fn a_crowd_is_woken_once_each_and_in_order() {
+    for (tx, rx, _) in channels::<u32>() {
+        let (report, woken) = crossbeam_channel::unbounded();
+        let wait = |at| {
+            let report = report.clone();
+            pending_with(rx.recv_async(), &waker(move || report.send(at).unwrap()))
+        };
+        let _receives: Vec<_> = (0..1000).map(wait).collect();
+        drop(tx);
+        assert!(woken.try_iter().eq(0..1000));
+    }
+}
+
+#[test]
 fn a_newcomer_cannot_overtake_a_waiter_that_is_slow_to_wake() {
     for (tx, rx, places) in full_channels() {
         let send = pending(tx.send_async(places));

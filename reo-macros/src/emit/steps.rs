@@ -16,7 +16,7 @@ pub(super) fn program(flat: &Flat, hidden: &TokenStream) -> Option<TokenStream> 
     let Influence { triggers, enables, disables, contested } = Influence::new(net, steps);
     let (set_type, words) = (private("Set"), steps.len().div_ceil(64).max(1));
     let set = |steps: StepSet| {
-        let words = steps.0.into_iter().take(words).map(Literal::u64_unsuffixed);
+        let words = steps.0.map(Literal::u64_unsuffixed);
         quote!(#set_type([#(#words),*]))
     };
     let [triggers, enables, disables] =
@@ -43,7 +43,7 @@ pub(super) fn program(flat: &Flat, hidden: &TokenStream) -> Option<TokenStream> 
             fingerprint: #fingerprint,
             run: |#state, #arbiter, #interlude| {
                 use #hidden::StepSet as #set_type;
-                #hidden::Steps::run(
+                #hidden::Steps::run::<#words>(
                     &#hidden::Steps {
                         triggers: &[#(#triggers),*],
                         effects: &[#((#enables, #disables)),*],

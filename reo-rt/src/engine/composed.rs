@@ -20,21 +20,21 @@ pub struct Program {
 type Ranks = &'static [&'static [(u32, u32)]];
 
 /// How the generated steps bear on each other.
-pub struct Steps<const WORDS: usize> {
+pub struct Steps {
     /// For each part, the steps that a change from outside may enable.
-    pub triggers: &'static [StepSet<WORDS>],
+    pub triggers: &'static [StepSet],
     /// For each step, those that it may enable and those that it rules out.
-    pub effects: &'static [(StepSet<WORDS>, StepSet<WORDS>)],
+    pub effects: &'static [(StepSet, StepSet)],
     /// The steps that compete with another for a part.
-    pub contested: StepSet<WORDS>,
+    pub contested: StepSet,
     /// Their preferences.
     pub ranks: Ranks,
 }
 
-impl<const WORDS: usize> Steps<WORDS> {
-    /// Fires steps until none is enabled.
+impl Steps {
+    /// Fires steps until none is enabled. They fit in so many words of a set.
     #[inline]
-    pub fn run(
+    pub fn run<const WORDS: usize>(
         &self,
         state: &mut State,
         arbiter: &mut Arbiter,
@@ -43,10 +43,10 @@ impl<const WORDS: usize> Steps<WORDS> {
         fire: impl Fn(&mut State, usize),
     ) {
         // Holds every step that is enabled.
-        let mut candidates = StepSet::default();
+        let mut candidates = StepSet::<WORDS>::default();
         loop {
             while let Some(part) = state.next_dirty() {
-                candidates |= self.triggers[part.index()];
+                candidates |= self.triggers[part.index()].narrow();
             }
             let (mut chosen, mut is_tie) = (None, false);
             'tests: for word in 0..WORDS {
@@ -69,8 +69,8 @@ impl<const WORDS: usize> Steps<WORDS> {
             if is_tie {
                 step = arbiter.pick(candidates, self.effects.len(), self.ranks);
             }
-            let (enables, disables) = self.effects[step];
-            candidates = (candidates - disables) | enables;
+            let (enables, disables) = &self.effects[step];
+            candidates = (candidates - disables.narrow()) | enables.narrow();
             fire(state, step);
             if let Some(interlude) = &mut interlude {
                 interlude(state);
