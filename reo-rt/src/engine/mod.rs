@@ -125,8 +125,21 @@ impl Engine {
 
     /// Posts a send of `value`, or a receive, and fires what it can.
     pub(crate) fn post(&mut self, port: PartId, value: Option<Ticket>) -> OpId {
+        let id = self.state.operations.insert(value);
+        let slot = &self.state.slots[port.index()];
+        if slot.has_returns | slot.is_dead | slot.has_lane | self.ending.is_some() {
+            self.post_with_care(port, id);
+        } else {
+            self.state.enqueue(port, id);
+            self.guarded(Self::settle);
+        }
+        id
+    }
+
+    /// The same, where a port has values waiting or a lane, or the connector has begun to end.
+    #[inline(never)]
+    fn post_with_care(&mut self, port: PartId, id: OpId) {
         let state = &mut self.state;
-        let id = state.operations.insert(value);
         if let Some((turn, value)) = state.take_returned(port) {
             (state.operations[id].turn, state.operations[id].value) = (turn, Some(value));
             state.end(id, Status::Done);
@@ -147,7 +160,6 @@ impl Engine {
                 }
             });
         }
-        id
     }
 
     /// Posts an operation that only waits for the port to disconnect.
@@ -191,7 +203,19 @@ impl Engine {
     /// it has not sent, or has received. It must have no waiter.
     #[inline]
     pub(crate) fn collect(&mut self, port: PartId, id: OpId) -> (Status, Option<Ticket>) {
-        let status = self.status(id);
+        match self.status(id) {
+            Status::Done => (Status::Done, self.state.operations.remove(id)),
+            status => self.collect_undone(port, id, status),
+        }
+    }
+
+    #[inline(never)]
+    fn collect_undone(
+        &mut self,
+        port: PartId,
+        id: OpId,
+        status: Status,
+    ) -> (Status, Option<Ticket>) {
         if status == Status::Waiting {
             let was_first = self.state.slots[port.index()].queue.first() == Some(id);
             self.state.unqueue(port, id);

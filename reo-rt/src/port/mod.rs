@@ -178,6 +178,14 @@ impl Port {
         engine
     }
 
+    #[inline(never)]
+    fn cancel(&self, id: OpId) {
+        let mut engine = self.connector.lock();
+        let _waiter = engine.set_waiter(id, None);
+        engine.cancel(self.id, id);
+        drop(engine);
+    }
+
     pub(crate) fn close(&self) {
         #[cfg(feature = "remote")]
         if let Some(far) = &self.far {
@@ -274,10 +282,8 @@ impl Request {
         if let Some(far) = &port.far {
             return far.cancel(&mut self.far);
         }
-        let Some(id) = self.id.take() else { return };
-        let mut engine = port.connector.lock();
-        let _waiter = engine.set_waiter(id, None);
-        engine.cancel(port.id, id);
-        drop(engine);
+        if let Some(id) = self.id.take() {
+            port.cancel(id);
+        }
     }
 }
