@@ -10,7 +10,8 @@
 //! 3. [`search`]: finds one step of the product of those automata.
 //! 4. [`plan`]: turns a step's data constraint into ordered commands.
 //!
-//! The `compiler` feature adds what only the macro needs.
+//! The `compiler` feature adds what only the macro needs: `compose` lists all steps, `fold` puts
+//! internal ones into those before them, and `algebra` and `verify` check the result.
 
 #![forbid(unsafe_code)]
 
@@ -25,6 +26,8 @@ mod step_set;
 pub mod algebra;
 #[cfg(feature = "compiler")]
 pub mod compose;
+#[cfg(feature = "compiler")]
+pub mod fold;
 #[cfg(feature = "compiler")]
 pub mod verify;
 

@@ -28,6 +28,13 @@ composed_and_lazy! {
             a -> fifo(2) -> b;
         }
 
+        connector Row {
+            input a: u8;
+            output b: u8;
+
+            a -> fifo1() -> fifo1() -> b;
+        }
+
         connector Picky {
             input a: u8;
             output b: u8;
@@ -51,6 +58,15 @@ composed_and_lazy! {
             c -> m;
             (b, c) -> seq();
         }
+    }
+
+    #[test]
+    fn the_buffers_of_a_row_are_told_apart() {
+        let Row { a, b } = Row::new();
+        a.try_send(1).and(a.try_send(2)).unwrap();
+        says(a.diagnose(), "waits for room in `a -> fifo1() -> fifo1()`");
+        assert!(b.try_iter().eq([1, 2]));
+        says(b.diagnose(), "waits for a value in `fifo1() -> fifo1() -> b`");
     }
 
     #[test]

@@ -69,6 +69,16 @@ composed_and_lazy! {
     }
 
     #[test]
+    fn a_trace_may_start_while_a_row_of_buffers_is_full_and_a_send_waits() {
+        let Chain { a, b } = Chain::new();
+        a.try_send(1).and(a.try_send(2)).unwrap();
+        let _third = pending(a.send_async(3));
+        let trace = a.trace();
+        assert!(b.try_iter().eq([1, 2, 3]));
+        assert_eq!(steps(&trace), ["{b}", "{}", "{a}", "{b}", "{}", "{b}"]);
+    }
+
+    #[test]
     fn traces_of_a_plain_queue_start_and_end_on_their_own() {
         let Queue { a, b } = Queue::new();
         a.try_send(1).unwrap();

@@ -41,6 +41,22 @@ fn a_panic_in_a_function_hands_back_the_values_that_it_did_not_take() {
 }
 
 #[test]
+fn a_panic_in_a_folded_step_poisons_and_drops_what_the_buffers_hold() {
+    reo_rt::reo! {
+        connector Stages {
+            input a: OnDrop;
+            output b: ();
+
+            a -> fifo1() -> fifo1() -> map(|_| panic!("map fails")) -> fifo1_full(()) -> b;
+        }
+    }
+    let (Stages { a, b }, drops) = (Stages::new(), Count::default());
+    assert!(a.try_send(drops.value()).and(a.try_send(drops.value())).is_ok());
+    assert_eq!(panic_of(|| b.try_recv()), "map fails");
+    assert_eq!((drops.get(), a.is_poisoned(), b.recv()), (2, true, Err(RecvError)));
+}
+
+#[test]
 fn a_panic_in_a_function_disconnects_a_plain_queue_beside_it() {
     for (a, b, c, _d) in twins!(Beside(|_| panic!("map fails")) => a, b, c, d) {
         a.send(1).unwrap();

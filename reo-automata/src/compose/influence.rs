@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::ComposedStep;
 use crate::StepSet;
+use crate::fold::FoldedStep;
 use crate::net::{Buffer, Condition, Kind, Net, PartId};
 use crate::search::Choice;
 
@@ -73,6 +74,24 @@ impl Influence {
             }
         }
         influence
+    }
+
+    /// Takes in that steps bring their folded steps with them, and that some never fire on their own.
+    pub fn fold(&mut self, steps: &[FoldedStep]) {
+        let (direct, mut unscheduled) = (self.enables.clone(), StepSet::default());
+        for (at, step) in steps.iter().enumerate() {
+            let edges = step.edges.iter().flat_map(|(_, edges)| edges);
+            for &folded in edges.flat_map(|edge| &edge.folded) {
+                self.enables[at] |= direct[folded];
+                self.disables[at] = self.disables[at] - direct[folded];
+            }
+            if !step.is_scheduled() {
+                unscheduled.insert(at);
+            }
+        }
+        for steps in self.triggers.iter_mut().chain(&mut self.enables) {
+            *steps = *steps - unscheduled;
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! Lists every step of a net, for the macro to turn into code.
 //!
-//! The product is cut at every buffer: a step says what it needs of each part ("has room", "in state
-//! 2") instead of naming one state of the whole, and independent steps are not multiplied. So the
-//! list grows with the wiring and not with the number of states.
+//! Here the product is cut at every buffer: a step says what it needs of each part ("has room", "in
+//! state 2") instead of naming one state of the whole, and independent steps are not multiplied. So
+//! the list grows with the wiring and not with the number of states. [`fold`](crate::fold) then
+//! multiplies those buffers for which that pays.
 
 mod influence;
 

@@ -141,6 +141,11 @@ impl Net {
         self.cyclic
     }
 
+    /// Whether an automaton can bring about an end while all ports are open.
+    pub fn may_end_by_itself(&self) -> bool {
+        self.tables.iter().any(|table| table.states > 1 || table.rows.is_empty())
+    }
+
     /// A digest of the parts and wires, equal wherever the same connector is flattened.
     pub fn fingerprint(&self) -> u64 {
         let sizes = self.parts.iter().flat_map(|p| [p.inputs, p.outputs]);

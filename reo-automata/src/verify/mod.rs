@@ -8,7 +8,7 @@
 mod checks;
 mod data;
 mod names;
-mod space;
+pub(crate) mod space;
 
 use std::hash::{Hash, Hasher};
 

@@ -115,7 +115,7 @@ impl Claim<'_> {
                     "compare aliases with literal sizes, such as `connector Three = Name(3);`",
                 )
             });
-            flat.map(|flat| Subject::new(library, id, flat, LISTING))
+            flat.map(|flat| Subject::new(library, id, flat).listed_within(LISTING))
         };
         let (mut own, mut other) = (subject(Side::Left)?, subject(Side::Right)?);
         let pairs = self.match_ports([&own, &other])?;

@@ -56,7 +56,7 @@ pub fn check_all(
         if parts.contains(&id) && is_private(&definition.syntax.vis) {
             outcome.notes.push("As a private part, it is checked only within its users.".into());
         } else if let Some(flat) = &flats[id.index()] {
-            let subject = Subject::new(library, id, flat, LISTING);
+            let subject = Subject::new(library, id, flat).listed_within(LISTING);
             match subject.connector() {
                 Some(connector) => check(&subject, connector, &mut outcome),
                 None => outcome.notes.push(unchecked("it has too many different steps")),

@@ -28,15 +28,12 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// If the definition has too many steps to become code, they are listed within `budget`.
-    pub fn new(library: &'a Library, id: DefId, flat: &'a Flat, budget: Budget) -> Self {
-        let steps = flat.steps.as_deref().map(Cow::from);
-        let steps = steps.or_else(|| flat.compose(library, budget).map(Cow::from));
+    pub fn new(library: &'a Library, id: DefId, flat: &'a Flat) -> Self {
         let mut subject = Self {
             library,
             id,
             flat,
-            steps,
+            steps: flat.steps.as_deref().map(Cow::from),
             functions: vec![OnceCell::new(); flat.net.part_count()],
             units: BTreeSet::new(),
         };
@@ -47,6 +44,12 @@ impl<'a> Subject<'a> {
             .copied()
             .collect();
         subject
+    }
+
+    /// If the definition has too many steps to become code, lists them within `budget`.
+    pub fn listed_within(self, budget: Budget) -> Self {
+        let steps = self.steps.or_else(|| self.flat.compose(self.library, budget).map(Cow::from));
+        Self { steps, ..self }
     }
 
     /// `None` if it has too many steps.

@@ -9,6 +9,7 @@ use syn::{Type, TypeParamBound};
 
 use super::place::Place;
 use super::{Emitter, ours, steps, wiring};
+use crate::check::Subject;
 use crate::flatten::Flat;
 use crate::resolve::Trait;
 use crate::syntax::Port;
@@ -83,9 +84,11 @@ impl Emitter<'_> {
         let turbofish = quote!(::<#(#forwarded),*>);
         let args: Vec<&Ident> = definition.syntax.params.iter().map(|param| &param.name).collect();
         let [wiring, wired, handles] = ["wiring", "wired", "handles"].map(private);
-        let steps = flat
+        let subject = flat
             .filter(|_| !definition.syntax.options.lazy.is_present())
-            .and_then(|flat| steps::program(flat, hidden));
+            .map(|flat| Subject::new(self.library, self.id, flat));
+        let steps =
+            subject.as_ref().and_then(Subject::connector).map(|it| steps::program(it, hidden));
         let program = match steps {
             Some(program) => quote!(::core::option::Option::Some(&#program)),
             None => quote!(::core::option::Option::None),

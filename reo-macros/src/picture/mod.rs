@@ -65,7 +65,7 @@ pub fn draw(emitter: &Emitter, flat: Option<&Flat>) -> (Vec<String>, TokenStream
     // A circuit can show a capacity by its name, but states must be counted.
     let counted = flat.filter(|flat| flat.net.part_count() > MAX_PARTS || has_capacities(flat));
     let automaton = figure(emitter, counted, AUTOMATON_SIZES, |flat| {
-        let subject = Subject::new(library, id, flat, LISTING);
+        let subject = Subject::new(library, id, flat).listed_within(LISTING);
         let too_large = || "it has too many states or transitions".to_string();
         let connector = subject.connector().ok_or_else(too_large)?;
         match connector.diagram(&mut { BUDGET }) {

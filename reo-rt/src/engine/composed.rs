@@ -11,8 +11,37 @@ use super::state::State;
 pub struct Program {
     /// The fingerprint of the net that it was generated for.
     pub fingerprint: u64,
+    /// How many regions it has. Their states are kept like those of parts, and numbered after them.
+    pub regions: usize,
+    /// Rows of `fifo1`s, each from its reading end, whose values it keeps in the first of them.
+    pub queues: &'static [&'static [u32]],
     /// Calls [`Steps::run`].
     pub run: fn(&mut State, &mut Arbiter, Interlude<'_>),
+}
+
+impl Program {
+    /// Lays out the state of a new connector as the steps expect it.
+    pub(super) fn fold(&self, state: &mut State) {
+        state.grow(state.slots.len() + self.regions);
+        for row in self.queues {
+            state.slots[row[0] as usize].capacity = row.len() as u32;
+            for &buffer in &row[1..] {
+                if state.has(buffer) {
+                    let value = state.pop(buffer);
+                    state.push(row[0], value);
+                }
+            }
+        }
+    }
+
+    /// Puts each value in its own buffer. With no step enabled, that is as far along its row as it can get.
+    pub(super) fn unfold(&self, state: &mut State) {
+        for row in self.queues {
+            let values: Vec<_> = (0..state.level(row[0])).map(|_| state.pop(row[0])).collect();
+            state.slots[row[0] as usize].capacity = 1;
+            row.iter().zip(values).for_each(|(&buffer, value)| state.push(buffer, value));
+        }
+    }
 }
 
 /// For each step, its parts that have a preference, in order, each with the alternative that it

@@ -84,11 +84,13 @@ impl Engine {
         }
         Self {
             finder: match program {
-                Some(program) => Finder::Composed(program, Arbiter::default()),
+                Some(program) => {
+                    program.fold(&mut state);
+                    Finder::Composed(program, Arbiter::default())
+                }
                 None => Finder::Lazy(Box::new(Lazy::new(&net))),
             },
-            ending: Ending::is_needed_from_start(&net)
-                .then(|| Box::new(Ending::new(&net, &mut state))),
+            ending: net.may_end_by_itself().then(|| Box::new(Ending::new(&net, &mut state))),
             open_outputs: net.parts().filter(|&part| net.kind(part) == Kind::Output).count(),
             phase: Phase::Running,
             net: Arc::new(net),
@@ -121,6 +123,17 @@ impl Engine {
     /// Makes every value and operation pass through the engine from now on.
     pub(crate) fn retire_lanes(&mut self) {
         self.net.ports().iter().flatten().for_each(|&port| self.state.retire_lane(port));
+    }
+
+    /// Gives each part its own state back, for whoever must look at single parts or steps. The
+    /// macro's code for regions does not hold from then on.
+    pub(crate) fn unfold(&mut self) {
+        if let Finder::Composed(program, _) = self.finder
+            && program.regions > 0
+        {
+            program.unfold(&mut self.state);
+            self.finder = Finder::Lazy(Box::new(Lazy::new(&self.net)));
+        }
     }
 
     /// Posts a send of `value`, or a receive, and fires what it can.
@@ -268,13 +281,15 @@ impl Engine {
         if is_output && self.open_outputs == 0 && self.phase == Phase::Running {
             self.stop(Phase::Abandoned);
         }
-        let Self { state, net, ending, phase, .. } = self;
-        if *phase == Phase::Running {
+        if self.phase == Phase::Running {
+            self.unfold();
+            let Self { state, net, ending, .. } = self;
             let ending = ending.get_or_insert_with(|| Box::new(Ending::new(net, state)));
             if is_output {
                 ending.watch_outputs(net);
             }
         }
+        let state = &mut self.state;
         let slot = state.change(port);
         (slot.is_closed, slot.has_returns) = (true, false);
         state.disconnect(port);

@@ -108,6 +108,12 @@ impl State {
         self.slots[part as usize].satisfies(Condition::State(state))
     }
 
+    /// The state that a region is in, or how many values a buffer holds.
+    #[inline]
+    pub fn level(&self, part: u32) -> u32 {
+        self.slots[part as usize].level
+    }
+
     /// Whether nothing more can arrive at these inputs of an automaton.
     #[inline]
     pub fn has_ended(&self, part: u32, inputs: u64) -> bool {

@@ -69,6 +69,7 @@ pub(super) fn diagnose(port: &Port) -> Diagnosis {
         return Diagnosis::Disconnected;
     }
     engine.state.retire_lane(port.id);
+    engine.unfold();
     let readings = ways::read(&engine.state);
     drop(engine);
 

@@ -49,6 +49,7 @@ pub(super) fn trace(port: &Port) -> Receiver<Step> {
     let firing = Step { net: Arc::clone(&port.connector.net), ports: Vec::new() };
     let mut engine = port.connector.lock();
     engine.retire_lanes();
+    engine.unfold();
     let earlier = engine.state.observer.take();
     engine.state.observer = Some(Box::new(Tracer { firing, sender, earlier }));
     receiver

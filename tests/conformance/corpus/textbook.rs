@@ -58,6 +58,20 @@ corpus! {
     EmptyDelay(a => x) allow(dead_port, deadlock) { a -> fifo(1) -> x; (a, x) -> sync_drain(); }
     ReadBeforeWrite(a, b => x) { (a, b) -> variable() -> x; (a, x) -> sync_drain(); }
 
+    // Internal steps that the macro folds.
+    RowWithGaps(a => x) { a -> fifo1_full(value(1)) -> fifo1() -> fifo1_full(value(2)) -> fifo1() -> x; }
+    RowBeforeGuard(a => x, y) { a -> fifo1() -> fifo1() -> fifo1() -> filter(most) -> route(pick) -> (x, y); }
+    RowFedBack(=> x) { x -> map(next) -> fifo1_full(value(1)) -> fifo1() -> fifo1_full(value(4)) -> fifo1() -> x; }
+    RowWrittenAtOnce(a, b => x) { b -> fifo1() -> p; (a, p) -> fifo1() -> fifo1() -> x; (a, b) -> sync_drain(); }
+    RowWithSideEntry(a, b => x) { a -> fifo1() -> fifo1() -> p; (b, p) -> fifo1() -> fifo1() -> x; }
+    RowWithSideExit(a => x, y) { a -> fifo1() -> router() -> (p, y); p -> fifo1() -> x; (x, y) -> sync_drain(); }
+    RowBetweenLossies(a => x) { a -> lossy() -> fifo1() -> fifo1() -> lossy() -> fifo(1) -> x; }
+    RowThatForks(a => x, y) { a -> fifo1() -> fifo1() -> p; p -> fifo1() -> x; p -> fifo1() -> fifo1() -> y; }
+    RowsThatMeet(a, b => x) { a -> fifo1() -> fifo1() -> p; b -> fifo1() -> fifo1() -> q; (p, q) -> zip() -> map(next) -> x; }
+    RowsFromOneSend(a => x) { a -> fifo1() -> fifo1() -> x; a -> fifo1() -> map(next) -> fifo1() -> x; }
+    Stages(a => x) { a -> fifo1() -> map(next) -> fifo1() -> fifo1() -> scan(0, total) -> fifo1() -> x; }
+    TakenInTurn(a, b => x) { a -> fifo1() -> p; b -> fifo1() -> q; (p, q) -> seq(); (p, q) -> fifo1() -> x; }
+
     // Fairness.
     MergeOfMerges(a, b, c => x) { (a, b) -> p; (p, c) -> x; }
     RouterOfRouters(a => x, y, z) { a -> router() -> (p, z); p -> router() -> (x, y); }

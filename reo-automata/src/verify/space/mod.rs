@@ -7,26 +7,26 @@ mod reduction;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-pub(super) use gauge::{Certainty, Change, Gauge, Precision};
-pub(super) use model::{Model, Touch};
+pub(crate) use gauge::{Certainty, Change, Gauge, Precision};
+pub(crate) use model::{Model, Touch};
 
 use crate::algebra::{Budget, Numbering, OverBudget};
 
 /// The level of each of a [`Model`]'s slots.
-pub(super) type State = Rc<[u32]>;
+pub(crate) type State = Rc<[u32]>;
 
 /// The price of storing an edge and looking its target up, if testing one step costs 1.
 const EDGE_COST: usize = 40;
 
 /// A step, and the internal steps that were folded into it.
-pub(super) struct Edge {
+pub(crate) struct Edge {
     pub steps: Vec<usize>,
     pub certainty: Certainty,
     pub target: usize,
 }
 
 /// The states met so far. State 0 is the start.
-pub(super) struct Space<'m> {
+pub(crate) struct Space<'m> {
     model: &'m Model<'m>,
     states: Numbering<State>,
     /// The edges that leave each state that has been expanded.

@@ -18,6 +18,18 @@ pub struct Slot {
     internal: Vec<usize>,
 }
 
+fn has_slot(kind: Kind) -> bool {
+    kind.has_preference()
+        || matches!(
+            kind,
+            Kind::Buffer(_)
+                | Kind::Seq
+                | Kind::Table(_)
+                | Kind::Detachable
+                | Kind::Function(Call::Update)
+        )
+}
+
 /// What a step has to do with one slot.
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
@@ -51,24 +63,23 @@ pub struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub fn new(connector: Connector<'a>, precision: Precision) -> Self {
+        Self::of_parts(connector, precision, |_| true)
+    }
+
+    /// Follows only some parts. A step that depends on any other counts as guarded.
+    pub fn of_parts(
+        connector: Connector<'a>,
+        precision: Precision,
+        is_followed: impl Fn(PartId) -> bool,
+    ) -> Self {
         let net = connector.net;
         let mut slots = Vec::new();
         let mut slot_of = vec![None; net.part_count()];
-        for part in net.parts() {
+        for part in net.parts().filter(|&part| has_slot(net.kind(part)) && is_followed(part)) {
             let kind = net.kind(part);
-            let has_state = matches!(
-                kind,
-                Kind::Buffer(_)
-                    | Kind::Seq
-                    | Kind::Table(_)
-                    | Kind::Detachable
-                    | Kind::Function(Call::Update)
-            );
-            if has_state || kind.has_preference() {
-                slot_of[part.index()] = Some(slots.len());
-                let gauge = Gauge::new(kind, part, connector.arguments, precision);
-                slots.push(Slot { part, kind, gauge, users: Vec::new(), internal: Vec::new() });
-            }
+            slot_of[part.index()] = Some(slots.len());
+            let gauge = Gauge::new(kind, part, connector.arguments, precision);
+            slots.push(Slot { part, kind, gauge, users: Vec::new(), internal: Vec::new() });
         }
 
         let mut rules = Vec::new();
@@ -96,6 +107,8 @@ impl<'a> Model<'a> {
                     slots[slot].users.push((index, touch));
                 } else if net.kind(part).is_port() {
                     rule.ports.push(part);
+                } else {
+                    rule.is_guarded |= has_slot(net.kind(part));
                 }
             }
             if rule.ports.is_empty() {

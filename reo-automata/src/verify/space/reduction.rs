@@ -45,11 +45,7 @@ impl Model<'_> {
     ///
     /// That holds if every step that contends with it needs one of its strict parts at another
     /// level, since those levels stay as they are until it fires.
-    pub(super) fn is_confluent(
-        &self,
-        step: usize,
-        budget: &mut Budget,
-    ) -> Result<bool, OverBudget> {
+    pub fn is_confluent(&self, step: usize, budget: &mut Budget) -> Result<bool, OverBudget> {
         let rule = &self.rules[step];
         if rule.is_guarded || !rule.ports.is_empty() {
             return Ok(false);

@@ -3,5 +3,6 @@
 mod checks;
 mod circuit;
 mod families;
+mod folding;
 mod generated;
 mod steps;

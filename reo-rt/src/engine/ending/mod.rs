@@ -28,11 +28,6 @@ struct Cuts {
 }
 
 impl Ending {
-    /// Whether the net can begin to end with all its ports open.
-    pub(crate) fn is_needed_from_start(net: &Net) -> bool {
-        net.parts().any(|part| matches!(net.kind(part), Kind::Table(table) if net.table(table).states > 1 || net.table(table).rows.is_empty()))
-    }
-
     pub(crate) fn new(net: &Net, state: &mut State) -> Self {
         state.journal = Some(Vec::new());
         let mut live = Outlook::new(net, Closed::All);
