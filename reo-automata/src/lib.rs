@@ -9,13 +9,16 @@
 //! 2. [`net`]: parts joined end to end, each with a small automaton.
 //! 3. [`search`]: finds one step of the product of those automata.
 //! 4. [`plan`]: turns a step's data constraint into ordered commands.
+//! 5. [`patch`]: recognises wiring whose steps the macro has composed for any size.
 //!
 //! The `compiler` feature adds what only the macro needs: `compose` lists all steps, `fold` puts
 //! internal ones into those before them, and `algebra` and `verify` check the result.
 
 #![forbid(unsafe_code)]
 
+mod digest;
 pub mod net;
+pub mod patch;
 pub mod plan;
 pub mod search;
 pub mod shape;
@@ -31,5 +34,6 @@ pub mod fold;
 #[cfg(feature = "compiler")]
 pub mod verify;
 
+pub use digest::scatter;
 pub use shared::{List, Shared, Text};
 pub use step_set::StepSet;

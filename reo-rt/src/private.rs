@@ -12,7 +12,7 @@ pub mod data {
     pub use reo_automata::shape::*;
 }
 
-pub use crate::engine::{Program, State, Steps};
+pub use crate::engine::{Composed, Patches, Program, Routine, State, Steps};
 pub use crate::machine::*;
 #[cfg(feature = "remote")]
 pub use crate::remote::definition::Description;

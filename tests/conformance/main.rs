@@ -45,3 +45,8 @@ fn connectors_composed_by_the_macro_starve_no_arrow() {
 fn lazy_connectors_starve_no_arrow() {
     compare::corpus(Composition::Lazy, script::saturating, 2);
 }
+
+#[test]
+fn connectors_sized_at_run_time_starve_no_arrow() {
+    compare::corpus(Composition::RunTimeSize, script::saturating, 2);
+}

@@ -9,7 +9,7 @@ mod influence;
 
 pub use influence::Influence;
 
-use crate::net::{Buffer, Guard, Kind, Net, PartId, Transition};
+use crate::net::{Guard, Net, PartId, Transition};
 use crate::plan::{Command, Planner};
 use crate::search::{Admit, Choice, Search, Seed, Step, World};
 
@@ -54,12 +54,26 @@ pub fn compose(
     budget: Budget,
     same_test: &dyn Fn(PartId, PartId) -> bool,
 ) -> Option<Vec<ComposedStep>> {
+    list(net, net.parts().filter(|&part| net.kind(part).is_active()), budget, same_test)
+}
+
+/// Lists the steps that `part` takes part in, or gives `None` if they pass the budget.
+pub fn compose_around(net: &Net, part: PartId, budget: Budget) -> Option<Vec<ComposedStep>> {
+    list(net, [part], budget, &|_, _| false)
+}
+
+fn list(
+    net: &Net,
+    seeds: impl IntoIterator<Item = PartId>,
+    budget: Budget,
+    same_test: &dyn Fn(PartId, PartId) -> bool,
+) -> Option<Vec<ComposedStep>> {
     /// Transitions tried for each part of the budget; dead ends cost time too.
     const EFFORT: usize = 8;
     let mut lister = Lister {
         net,
         same_test,
-        seed: PartId(0),
+        is_listed: vec![false; net.part_count()],
         joint: net.joint_buffers(),
         planner: Planner::default(),
         steps: Vec::new(),
@@ -67,9 +81,9 @@ pub fn compose(
         effort: budget.size * EFFORT,
     };
     let mut search = Search::new(net);
-    for seed in net.parts().filter(|&part| net.kind(part).is_active()) {
-        lister.seed = seed;
+    for seed in seeds {
         search.find(net, &mut lister, Seed::Part(seed));
+        lister.is_listed[seed.index()] = true;
         if lister.gives_up() {
             return None;
         }
@@ -80,7 +94,8 @@ pub fn compose(
 struct Lister<'a> {
     net: &'a Net,
     same_test: &'a dyn Fn(PartId, PartId) -> bool,
-    seed: PartId,
+    /// For each part, whether all its steps are in the list.
+    is_listed: Vec<bool>,
     joint: Vec<bool>,
     planner: Planner,
     steps: Vec<ComposedStep>,
@@ -89,15 +104,13 @@ struct Lister<'a> {
 }
 
 impl World for Lister<'_> {
-    fn admits(&mut self, Choice { part, alternative }: Choice, _: &Transition) -> Admit {
+    fn admits(&mut self, choice: Choice, _: &Transition) -> Admit {
         self.effort = self.effort.saturating_sub(1);
-        let kind = self.net.kind(part);
-        // Each step is listed once, from the first of its parts that is a seed.
-        let is_listed = part < self.seed && kind.is_active();
-        let is_needless = matches!(kind, Kind::Buffer(_))
-            && alternative == Buffer::BOTH
-            && !self.joint[part.index()];
-        if is_listed || is_needless { Admit::No } else { Admit::Yes }
+        if self.is_listed[choice.part.index()] || choice.is_needless(self.net, &self.joint) {
+            Admit::No
+        } else {
+            Admit::Yes
+        }
     }
 
     fn outcome(&mut self, _: &Step, _: PartId, _: Guard) -> Option<u32> {

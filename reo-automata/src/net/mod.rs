@@ -8,7 +8,10 @@ mod flow;
 mod kind;
 mod transition;
 
+use std::hash::Hasher;
 use std::ops::Range;
+
+use crate::digest::Digest;
 
 pub use builder::{Builder, Fault, Instance, InstanceId, NodeId, Origin, Role, Stop, Terminal};
 pub use kind::{Buffer, Call, Kind, Row, RowGuard, Table, TableId};
@@ -150,9 +153,8 @@ impl Net {
     pub fn fingerprint(&self) -> u64 {
         let sizes = self.parts.iter().flat_map(|p| [p.inputs, p.outputs]);
         let wires = self.peers.iter().flat_map(|end| [end.part.0, end.index]);
-        // FNV-1a: the standard library's hashers may differ between the macro's build and ours.
-        sizes.chain(wires).fold(0xcbf2_9ce4_8422_2325, |hash, word| {
-            (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
-        })
+        let mut digest = Digest::default();
+        sizes.chain(wires).for_each(|word| digest.write_u32(word));
+        digest.finish()
     }
 }

@@ -3,7 +3,7 @@
 use super::Call;
 
 /// A set of ends of one part, all inputs or all outputs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ends {
     /// So many ends in a row.
     Run {
@@ -104,7 +104,7 @@ impl Condition {
 }
 
 /// A demand that one of the part's tests, which are user code, has a certain outcome.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Guard {
     /// Which test.
     pub test: u32,
@@ -115,7 +115,7 @@ pub struct Guard {
 }
 
 /// What a transition does with values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flow {
     /// Every output that fires carries the value of the one input; with no output, values are dropped.
     Pass,
@@ -144,7 +144,7 @@ pub enum Flow {
 }
 
 /// Where the value at an output end comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// From this input of the same part, unchanged.
     Input(u32),
@@ -157,7 +157,7 @@ pub enum Source {
 }
 
 /// One transition of one part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Transition {
     /// The inputs that fire.
     pub inputs: Ends,

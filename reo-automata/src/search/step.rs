@@ -1,6 +1,6 @@
 //! A step of the product, whole or in the making.
 
-use crate::net::{Call, End, Ends, Flow, Net, PartId, Source};
+use crate::net::{Buffer, Call, End, Ends, Flow, Kind, Net, PartId, Source};
 
 /// The transition that one part takes in a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -9,6 +9,17 @@ pub struct Choice {
     pub part: PartId,
     /// Its transition.
     pub alternative: u32,
+}
+
+impl Choice {
+    /// Whether it reads and writes a buffer where two steps would do as well. `joint` is from
+    /// [`Net::joint_buffers`].
+    #[inline]
+    pub fn is_needless(self, net: &Net, joint: &[bool]) -> bool {
+        self.alternative == Buffer::BOTH
+            && matches!(net.kind(self.part), Kind::Buffer(_))
+            && !joint[self.part.index()]
+    }
 }
 
 /// A transition for each part that takes part. The others idle.

@@ -9,7 +9,6 @@ use syn::{Type, TypeParamBound};
 
 use super::place::Place;
 use super::{Emitter, ours, steps, wiring};
-use crate::check::Subject;
 use crate::flatten::Flat;
 use crate::resolve::Trait;
 use crate::syntax::Port;
@@ -84,15 +83,7 @@ impl Emitter<'_> {
         let turbofish = quote!(::<#(#forwarded),*>);
         let args: Vec<&Ident> = definition.syntax.params.iter().map(|param| &param.name).collect();
         let [wiring, wired, handles] = ["wiring", "wired", "handles"].map(private);
-        let subject = flat
-            .filter(|_| !definition.syntax.options.lazy.is_present())
-            .map(|flat| Subject::new(self.library, self.id, flat));
-        let steps =
-            subject.as_ref().and_then(Subject::connector).map(|it| steps::program(it, hidden));
-        let program = match steps {
-            Some(program) => quote!(::core::option::Option::Some(&#program)),
-            None => quote!(::core::option::Option::None),
-        };
+        let composed = steps::composed(self, flat);
         let fields = self.field_values(&handles);
         let port_types = definition.ports.iter().map(|Port { ty, .. }| {
             let place = Place::of(ty);
@@ -132,7 +123,7 @@ impl Emitter<'_> {
                 pub fn try_new<#(#generics),*>(#(#params),*) -> ::core::result::Result<Self, #runtime::BuildError> #bounds {
                     let mut #wiring = <#hidden::wiring::Wiring as ::core::default::Default>::default();
                     let #wired = Self::new_part #turbofish(#hidden::wiring::Type::IS, &mut #wiring, #(#args),*);
-                    #wiring.finish(#wired, #program).map(|mut #handles| Self { #fields })
+                    #wiring.finish(#wired, &#composed).map(|mut #handles| Self { #fields })
                 }
 
                 #[doc(hidden)]

@@ -1,8 +1,10 @@
 //! Flattens and composes each definition whose sizes the macro knows.
 //!
-//! The others are flattened for a few [`samples`] of their sizes, to learn where they copy values.
+//! The others are flattened for a few [`samples`] of their sizes, to learn where they copy values
+//! and to compose the [`patches`] that do not depend on the size.
 
 mod evaluate;
+mod patches;
 mod samples;
 
 use std::collections::BTreeSet;
@@ -17,6 +19,7 @@ use syn::Expr;
 
 use evaluate::Evaluation;
 pub use evaluate::{elements, known_value, port_len};
+pub use patches::{ComposedPatch, common_patches, specimens};
 pub use samples::specimen;
 
 use crate::errors::Errors;

@@ -90,3 +90,20 @@ fn the_families_expand_in_proportion_to_their_size() {
         assert!(second <= first * 9 / 4, "{family}: {small}, {medium}, {large} tokens");
     }
 }
+
+/// How many steps become code although the size is unknown.
+fn routines(source: &str) -> usize {
+    expand(source, |output| output.to_string().matches("Routine").count())
+}
+
+#[test]
+fn a_step_that_does_not_depend_on_the_size_is_written_once() {
+    let wired =
+        |body: &str| format!("connector C(n: usize) {{ input a[n]: u8; output b[n]: u8; {body} }}");
+    let stages = "for i in 0..n { a[i] -> filter(p) -> map(f) -> fifo1() -> b[i]; }";
+    // Each round passes, drops and delivers.
+    assert_eq!(routines(&wired(stages)), 3);
+    assert_eq!(routines(&format!("#[reo(lazy)] {}", wired(stages))), 0);
+    // The one step of a barrier has all ports in it.
+    assert_eq!(routines(&wired("a -> b; a -> sync_drain();")), 0);
+}

@@ -23,6 +23,7 @@ use reo_automata::net::{Kind, Net, PartId};
 
 pub use composed::{Arbiter, Program, Steps};
 pub(crate) use lane::{Lane, Pump, Refusal, Try};
+pub use lazy::{Patches, Routine};
 pub(crate) use linger::{SPINS, learn_from, linger};
 pub(crate) use lock::{Connector, Locked};
 pub(crate) use operations::{OpId, Status};
@@ -37,6 +38,14 @@ use lazy::Lazy;
 
 /// What a finder must call after each step, if anything. It may change parts.
 pub type Interlude<'a> = Option<&'a mut dyn FnMut(&mut State)>;
+
+/// How much of a connector the macro has composed.
+pub enum Composed {
+    /// All its steps.
+    Whole(Program),
+    /// Those that do not depend on its size, if any.
+    Partly(Patches),
+}
 
 enum Finder {
     Composed(&'static Program, Arbiter),
@@ -77,18 +86,18 @@ pub(crate) struct Engine {
 
 impl Engine {
     /// Makes an engine that has yet to [`start`](Self::start).
-    pub(crate) fn new(net: Net, mut state: State, program: Option<&'static Program>) -> Self {
+    pub(crate) fn new(net: Net, mut state: State, composed: &'static Composed) -> Self {
         // With no operation yet, a step starts at an automaton, or at a buffer that was filled and so is dirty.
         for part in net.parts().filter(|&part| matches!(net.kind(part), Kind::Table(_))) {
             state.touch(part);
         }
         Self {
-            finder: match program {
-                Some(program) => {
+            finder: match composed {
+                Composed::Whole(program) => {
                     program.fold(&mut state);
                     Finder::Composed(program, Arbiter::default())
                 }
-                None => Finder::Lazy(Box::new(Lazy::new(&net))),
+                Composed::Partly(patches) => Finder::Lazy(Box::new(Lazy::new(&net, patches))),
             },
             ending: net.may_end_by_itself().then(|| Box::new(Ending::new(&net, &mut state))),
             open_outputs: net.parts().filter(|&part| net.kind(part) == Kind::Output).count(),
@@ -132,7 +141,7 @@ impl Engine {
             && program.regions > 0
         {
             program.unfold(&mut self.state);
-            self.finder = Finder::Lazy(Box::new(Lazy::new(&self.net)));
+            self.finder = Finder::Lazy(Box::new(Lazy::new(&self.net, &Patches::NONE)));
         }
     }
 

@@ -1,14 +1,8 @@
 //! A small generator for breaking ties. It always starts alike, so runs can be repeated.
 
-pub(crate) struct Random(u64);
+use reo_automata::scatter;
 
-/// Scatters the bits of a word (the finaliser of SplitMix64).
-#[inline]
-pub(crate) fn scatter(word: u64) -> u64 {
-    let word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let word = (word ^ (word >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ (word >> 31)
-}
+pub(crate) struct Random(u64);
 
 impl Random {
     pub(crate) fn new() -> Self {

@@ -20,11 +20,6 @@ impl Registers {
         let Self { values, args } = self;
         values.clear();
         args.clear();
-        let touch_if_awaited = |state: &mut State, port: PartId| {
-            if state.has(port.0) {
-                state.touch(port);
-            }
-        };
         for &command in commands {
             let value = |register: Register| values[register.0 as usize];
             match command {
@@ -32,7 +27,7 @@ impl Registers {
                 Command::Front(buffer) => values.push(state.front(buffer.0)),
                 Command::Pop(buffer) => {
                     values.push(state.pop(buffer.0));
-                    state.touch(buffer);
+                    state.changed(buffer.0);
                 }
                 Command::Unit => values.push(state.unit()),
                 Command::Copy(register) => values.push(state.copy(value(register))),
@@ -45,20 +40,20 @@ impl Registers {
                 }
                 Command::Accept(port) => {
                     state.accept(port.0);
-                    touch_if_awaited(state, port);
+                    state.served(port.0);
                 }
                 Command::Deliver(port, register) => {
                     state.deliver(port.0, value(register));
-                    touch_if_awaited(state, port);
+                    state.served(port.0);
                 }
                 Command::Push(buffer, register) => {
                     state.push(buffer.0, value(register));
-                    state.touch(buffer);
+                    state.changed(buffer.0);
                 }
                 Command::Discard(register) => state.discard(value(register)),
                 Command::Enter(part, next) => {
                     state.enter(part.0, next);
-                    state.touch(part);
+                    state.changed(part.0);
                 }
             }
         }

@@ -213,6 +213,20 @@ impl State {
         self.complete_first(PartId(port), self.deliveries, Some(value));
     }
 
+    /// Notes that a step has changed a part, which may enable another step.
+    #[inline]
+    pub fn changed(&mut self, part: u32) {
+        self.touch(PartId(part));
+    }
+
+    /// Notes that a step has served a port, where the next operation may be waiting.
+    #[inline]
+    pub fn served(&mut self, port: u32) {
+        if self.has(port) {
+            self.touch(PartId(port));
+        }
+    }
+
     /// Completes the first operation at a port, and leaves it with `value`.
     #[inline]
     pub(crate) fn complete_first(&mut self, port: PartId, turn: u64, value: Option<Ticket>) {

@@ -15,7 +15,7 @@ use reo_automata::shape::{self, Host, LeafId, MAX_PARTS, Ports, Shape, SiteId};
 
 pub use types::{Carries, Type, Types, arrow, clone_for_each_use};
 
-use crate::engine::{Connector, Engine, Program, State};
+use crate::engine::{Composed, Connector, Engine, State};
 use crate::port::{Port, Receiver, Sender};
 use crate::sync::Arc;
 use crate::values::{Function, Ticket};
@@ -149,8 +149,7 @@ impl Default for Wiring {
 }
 
 impl Wiring {
-    /// Starts the connector that a definition's hidden function has `wired`. `program` holds its
-    /// steps, if the macro composed them.
+    /// Starts the connector that a definition's hidden function has `wired`.
     ///
     /// # Errors
     ///
@@ -158,7 +157,7 @@ impl Wiring {
     pub fn finish(
         mut self,
         wired: Result<Ports, Stop>,
-        program: Option<&'static Program>,
+        composed: &'static Composed,
     ) -> Result<Handles, BuildError> {
         let fault = match wired {
             Ok(ports) => {
@@ -178,11 +177,11 @@ impl Wiring {
         }
         let Self { builder, mut state, .. } = self;
         let net = builder.finish();
-        match program {
-            Some(program) => {
+        match composed {
+            Composed::Whole(program) => {
                 assert_eq!(net.fingerprint(), program.fingerprint, "the macro composed another net")
             }
-            None => {
+            Composed::Partly(_) => {
                 if let Some(fault) = net.guard_faults().next() {
                     return Err(BuildError::new(
                         &fault,
@@ -193,7 +192,7 @@ impl Wiring {
             }
         }
         state.grow(net.part_count());
-        let connector = Arc::new(Connector::new(Engine::new(net, state, program)));
+        let connector = Arc::new(Connector::new(Engine::new(net, state, composed)));
         connector.lock().start();
         Ok(Handles { connector, declaration: 0 })
     }

@@ -3,7 +3,7 @@
 use crate::driver::Ports;
 use crate::model::{Net, Verdict};
 
-/// Compiles each `Name(inputs => outputs) allow(checks) { wiring }` both ways, and lists them all in
+/// Compiles each `Name(inputs => outputs) allow(checks) { wiring }` in all three ways, and lists them all in
 /// a function `cases`.
 macro_rules! corpus {
     ($($name:ident($($input:ident),* => $($output:ident),*) $(allow($($check:ident),*))? { $($wiring:tt)* })*) => {
@@ -23,6 +23,14 @@ macro_rules! corpus {
             })*
         }
 
+        /// The macro cannot know the wiring, and composes only its patches.
+        mod sized {
+            use crate::values::*;
+            $(reo_rt::reo! {
+                pub connector $name(size: usize) { $(input $input: Value;)* $(output $output: Value;)* if size > 0 { $($wiring)* } }
+            })*
+        }
+
         pub fn cases() -> Vec<super::Case> {
             vec![$(super::Case::new(
                 stringify!($name),
@@ -31,6 +39,7 @@ macro_rules! corpus {
                 &[
                     (super::Composition::Macro, || ports!(composed::$name::new(), [$($input)*], [$($output)*])),
                     (super::Composition::Lazy, || ports!(lazy::$name::new(), [$($input)*], [$($output)*])),
+                    (super::Composition::RunTimeSize, || ports!(sized::$name::new(1), [$($input)*], [$($output)*])),
                 ],
             )),*]
         }

@@ -5,4 +5,5 @@ mod circuit;
 mod families;
 mod folding;
 mod generated;
+mod patches;
 mod steps;

@@ -98,7 +98,7 @@ impl Arms<'_> {
             let (slot, sources) = (self.slot(*region), edges.iter().map(|edge| index(edge.from)));
             conditions.push(quote!(::core::matches!(#state.level(#slot), #(#sources)|*)));
         }
-        conditions.extend(self.writer.conditions(&choices, &cut.tests));
+        conditions.extend(self.writer.needs(&choices).into_iter().chain(self.writer.guards(cut)));
         quote!(true #(&& #conditions)*)
     }
 

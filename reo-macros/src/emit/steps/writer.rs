@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use reo_automata::compose::Test;
+use reo_automata::compose::ComposedStep;
 use reo_automata::net::{Condition, Net, PartId};
 use reo_automata::plan::{Command, Register};
 use reo_automata::search::Choice;
@@ -26,23 +26,33 @@ pub(super) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// The conditions on these choices' parts, and then the guards.
-    pub(super) fn conditions(&self, choices: &[Choice], tests: &[Test]) -> Vec<TokenStream> {
+    /// The conditions on the levels of these choices' parts.
+    pub(super) fn needs(&self, choices: &[Choice]) -> Vec<TokenStream> {
         let Self { state, part, .. } = self;
-        let mut conditions = Vec::new();
         // Ports have the highest numbers, and are the likeliest to fail.
-        for choice in choices.iter().rev() {
-            let (own, transition) =
-                (part(choice.part), self.net.transition(choice.part, choice.alternative));
-            conditions.extend(transition.needs.map(|need| match need {
+        let needs = choices.iter().rev().filter_map(|choice| {
+            let own = part(choice.part);
+            Some(match self.net.transition(choice.part, choice.alternative).needs? {
                 Condition::Pending | Condition::HasValue => quote!(#state.has(#own)),
                 Condition::HasRoom => quote!(#state.has_room(#own)),
                 Condition::State(wanted) => quote!(#state.is_in(#own, #wanted)),
-            }));
-            let closed = transition.closed;
-            conditions.extend((closed != 0).then(|| quote!(#state.has_ended(#own, #closed))));
+            })
+        });
+        needs.collect()
+    }
+
+    /// A step's other conditions, to be tested once its needs are met.
+    pub(super) fn guards(&self, step: &ComposedStep) -> Vec<TokenStream> {
+        let Self { state, part, .. } = self;
+        let mut conditions = Vec::new();
+        for choice in &step.choices {
+            let closed = self.net.transition(choice.part, choice.alternative).closed;
+            if closed != 0 {
+                let own = part(choice.part);
+                conditions.push(quote!(#state.has_ended(#own, #closed)));
+            }
         }
-        for test in tests {
+        for test in &step.tests {
             let (code, args) = self.commands(&test.commands, true);
             let (own, number, outcome) = (part(test.part), test.guard.test, test.guard.outcome);
             conditions
@@ -54,6 +64,23 @@ impl Writer<'_> {
     /// The statements that fire a step.
     pub(super) fn moves(&self, commands: &[Command]) -> TokenStream {
         self.commands(commands, false).0
+    }
+
+    /// The statements that tell a lazy connector where to look next.
+    pub(super) fn touches(&self, commands: &[Command]) -> TokenStream {
+        let state = self.state;
+        let touches = commands.iter().filter_map(|&command| {
+            let (method, own) = match command {
+                Command::Pop(own) | Command::Push(own, _) | Command::Enter(own, _) => {
+                    ("changed", own)
+                }
+                Command::Accept(own) | Command::Deliver(own, _) => ("served", own),
+                _ => return None,
+            };
+            let (method, own) = (format_ident!("{method}"), (self.part)(own));
+            Some(quote!(#state.#method(#own);))
+        });
+        touches.collect()
     }
 
     /// The statements for some commands, and the arguments that are left at the end. For a guard,

@@ -6,20 +6,25 @@
 mod arena;
 mod cache;
 mod hubs;
+mod menus;
 mod needs;
+mod patches;
 
 use std::ops::Range;
 
 use reo_automata::net::{Guard, Kind, Net, PartId, Transition};
 use reo_automata::plan::Planner;
+use reo_automata::scatter;
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
 
 use super::Interlude;
-use super::random::{Random, scatter};
+use super::random::Random;
 use super::registers::Registers;
 use super::state::State;
-use cache::{Answer, Cache, StepId};
+use cache::StepId;
 use hubs::Hubs;
+use menus::{Answer, Menus};
+pub use patches::{Patches, Routine};
 
 pub(crate) struct Lazy {
     search: Search,
@@ -42,7 +47,7 @@ pub(crate) struct Lazy {
 /// What searches read and leave behind, besides the state.
 struct Notes {
     hubs: Hubs,
-    cache: Cache,
+    menus: Menus,
     planner: Planner,
     registers: Registers,
     /// The parts that refused a transition in this search.
@@ -70,7 +75,7 @@ impl World for Present<'_> {
     fn admits(&mut self, choice: Choice, transition: &Transition) -> Admit {
         let Choice { part, alternative } = choice;
         self.notes.tried = self.notes.tried.saturating_add(1);
-        if self.notes.cache.is_needless(self.net, choice) {
+        if choice.is_needless(self.net, &self.notes.menus.joint) {
             return Admit::No;
         }
         let is_possible =
@@ -103,7 +108,7 @@ impl World for Present<'_> {
         }
         let Some(awake) = self.notes.hubs.awake(part) else {
             // If a queue always tried to read or write alone first, a branch that needs it to do both would starve.
-            let is_reversed = self.notes.cache.is_joint(part)
+            let is_reversed = self.notes.menus.joint[part.index()]
                 && scatter(self.notes.round << 20 ^ u64::from(part.0)) & 1 == 1;
             return if is_reversed {
                 alternatives.nth_back(nth as usize)
@@ -140,13 +145,13 @@ fn is_second_best(net: &Net, choice: Choice) -> bool {
 }
 
 impl Lazy {
-    pub(crate) fn new(net: &Net) -> Self {
+    pub(crate) fn new(net: &Net, patches: &'static Patches) -> Self {
         let parts = net.part_count();
         Self {
             search: Search::new(net),
             notes: Notes {
                 hubs: Hubs::new(net),
-                cache: Cache::new(net),
+                menus: Menus::new(net, patches),
                 planner: Planner::default(),
                 registers: Registers::default(),
                 blockers: Vec::new(),
@@ -173,10 +178,10 @@ impl Lazy {
         let mut has_fired = false;
         while let Some(id) = self.next_step(net, state, has_fired) {
             has_fired = true;
-            for &choice in self.notes.cache.turns(id) {
+            for &choice in self.notes.menus.cache.turns(id) {
                 self.notes.hubs.fired(choice, &mut self.random);
             }
-            self.notes.registers.fire(state, self.notes.cache.commands(id));
+            self.notes.menus.cache.fire(id, state, &mut self.notes.registers);
             if let Some(interlude) = &mut interlude {
                 interlude(state);
             }
@@ -189,7 +194,7 @@ impl Lazy {
         let mut sole = None;
         while let Some(part) = state.next_dirty() {
             self.notes.hubs.wake(part);
-            match self.notes.cache.consult(&state.slots, &self.notes.hubs, part) {
+            match self.notes.menus.consult(net, state, &self.notes.hubs, part) {
                 Answer::None => {}
                 Answer::Only(id) if sole.is_none_or(|(_, other)| other == id) => {
                     sole = Some((part, id))
@@ -216,7 +221,7 @@ impl Lazy {
     #[inline(never)]
     fn step_of_seeds(&mut self, net: &Net, state: &mut State) -> Option<StepId> {
         self.notes.round += 1;
-        self.notes.cache.trim();
+        self.notes.menus.trim();
         loop {
             // A fixed order of seeds could starve a step.
             let at = match self.seeds.len() {
@@ -234,10 +239,10 @@ impl Lazy {
     /// The step to fire, if one with this part is enabled. It may be another that has more right to.
     #[inline]
     fn step_with(&mut self, net: &Net, state: &mut State, seed: PartId) -> Option<StepId> {
-        match self.notes.cache.consult(&state.slots, &self.notes.hubs, seed) {
+        match self.notes.menus.consult(net, state, &self.notes.hubs, seed) {
             Answer::None => None,
             Answer::Only(id) | Answer::Next(id) => {
-                match self.jumped_hub(self.notes.cache.turns(id)) {
+                match self.jumped_hub(self.notes.menus.cache.turns(id)) {
                     Some(hub) => self.step_of_hub(net, state, hub),
                     None => Some(id),
                 }
@@ -248,7 +253,7 @@ impl Lazy {
 
     #[inline]
     fn step_of_hub(&mut self, net: &Net, state: &mut State, hub: PartId) -> Option<StepId> {
-        match self.notes.cache.consult(&state.slots, &self.notes.hubs, hub) {
+        match self.notes.menus.consult(net, state, &self.notes.hubs, hub) {
             Answer::Only(id) | Answer::Next(id) => Some(id),
             _ => self.search_from(net, state, hub),
         }
@@ -266,7 +271,7 @@ impl Lazy {
     fn search_from(&mut self, net: &Net, state: &mut State, seed: PartId) -> Option<StepId> {
         self.notes.tried = 0;
         let id = self.best_step(net, state, seed);
-        self.notes.cache.charge(net, &mut self.search, seed, self.notes.tried);
+        self.notes.menus.charge(net, &mut self.search, seed, self.notes.tried);
         id
     }
 
@@ -288,7 +293,7 @@ impl Lazy {
         } else {
             self.search.step()
         };
-        Some(self.notes.cache.intern(net, step))
+        Some(self.notes.menus.cache.intern(net, step))
     }
 
     #[inline]
