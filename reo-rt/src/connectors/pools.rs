@@ -68,7 +68,7 @@ crate::reo! {
         // A queue of who took each job says whose result is next.
         taker -> fifo(window) -> route(|&worker| worker) -> turn;
         for i in 0..n {
-            jobs[i] -> map_ref(|_| i) -> taker;
+            jobs[i] -> signal() -> map(|()| i) -> taker;
             results[i] -> fifo(window) -> ready[i] -> out;
             (turn[i], ready[i]) -> sync_drain();
         }
@@ -117,7 +117,7 @@ crate::reo! {
         taker -> router() -> assigned;
         due -> route(|&server| server) -> turn;
         for i in 0..servers {
-            jobs[i] -> map_ref(|_| i) -> taker;
+            jobs[i] -> signal() -> map(|()| i) -> taker;
             jobs[i] -> signal() -> fifo1() -> busy[i];
             (busy[i], turn[i], results[i]) -> sync_drain();
         }
