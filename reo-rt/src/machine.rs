@@ -85,7 +85,7 @@ pub fn function(answer: impl FnMut(Request<'_>) -> u32 + Send + 'static) -> Box<
 struct Answer<F>(F);
 
 impl<F: FnMut(Request<'_>) -> u32 + Send> Function for Answer<F> {
-    fn choose(&mut self, values: &Values, test: u32, closed: u64, args: &[Ticket]) -> u32 {
+    fn choose(&mut self, values: &mut Values, test: u32, closed: u64, args: &[Ticket]) -> u32 {
         self.0(Request::Test(test, closed, Seen { values, args }))
     }
 

@@ -55,8 +55,11 @@ type DropUnlocked = fn(&mut dyn Holder, Ticket);
 
 enum Slot<T> {
     Full(T),
-    /// Its value is away, and will come back.
+    /// A guard has its value, and will give it back.
     Lent,
+    /// Its value is at another site, and comes only if it is read.
+    #[cfg(feature = "remote")]
+    Away,
     /// Holds the next free slot, or the number of slots.
     Free(u32),
 }
@@ -68,15 +71,15 @@ struct Slab<T> {
 
 impl<T> Slab<T> {
     #[inline]
-    fn insert(&mut self, value: T) -> u32 {
+    fn insert(&mut self, content: Slot<T>) -> u32 {
         let at = self.free;
         if let Some(slot) = self.slots.get_mut(at as usize) {
             let Slot::Free(next) = *slot else { unreachable!("the free list holds a used slot") };
             self.free = next;
-            *slot = Slot::Full(value);
+            *slot = content;
         } else {
             self.free = at.checked_add(1).expect("a connector holds at most 2^32 values of a type");
-            self.slots.push(Slot::Full(value));
+            self.slots.push(content);
         }
         at
     }
@@ -90,10 +93,15 @@ impl<T> Slab<T> {
     }
 
     #[inline]
-    fn remove(&mut self, at: u32, is_loan: bool) -> T {
+    fn vacate(&mut self, at: u32, is_loan: bool) -> Slot<T> {
         let vacant =
             if is_loan { Slot::Lent } else { Slot::Free(mem::replace(&mut self.free, at)) };
-        match mem::replace(&mut self.slots[at as usize], vacant) {
+        mem::replace(&mut self.slots[at as usize], vacant)
+    }
+
+    #[inline]
+    fn remove(&mut self, at: u32, is_loan: bool) -> T {
+        match self.vacate(at, is_loan) {
             Slot::Full(value) => value,
             _ => unreachable!("a ticket outlived its value"),
         }
@@ -105,12 +113,18 @@ trait Store: Any + Send {
     fn copy(&mut self, slot: u32, cloners: &[Box<dyn Any + Send>]) -> u32;
     fn delete(&mut self, slot: u32);
     fn take_boxed(&mut self, slot: u32) -> Box<dyn Send>;
-    fn is_full(&self, slot: u32) -> bool;
+    fn is_used(&self, slot: u32) -> bool;
+    #[cfg(feature = "remote")]
+    fn is_away(&self, slot: u32) -> bool;
     fn slots(&self) -> u32;
 }
 
 impl<T: Send + 'static> Store for Slab<T> {
     fn copy(&mut self, slot: u32, cloners: &[Box<dyn Any + Send>]) -> u32 {
+        #[cfg(feature = "remote")]
+        if self.is_away(slot) {
+            return self.insert(Slot::Away);
+        }
         let Some(clone) = cloners.iter().find_map(|cloner| cloner.downcast_ref::<fn(&T) -> T>())
         else {
             panic!(
@@ -118,19 +132,25 @@ impl<T: Send + 'static> Store for Slab<T> {
                 type_name::<T>()
             );
         };
-        self.insert(clone(self.get(slot)))
+        self.insert(Slot::Full(clone(self.get(slot))))
     }
 
     fn delete(&mut self, slot: u32) {
-        self.remove(slot, false);
+        assert!(self.is_used(slot), "a ticket outlived its value");
+        self.vacate(slot, false);
     }
 
     fn take_boxed(&mut self, slot: u32) -> Box<dyn Send> {
         Box::new(self.remove(slot, false))
     }
 
-    fn is_full(&self, slot: u32) -> bool {
-        matches!(self.slots[slot as usize], Slot::Full(_))
+    fn is_used(&self, slot: u32) -> bool {
+        !matches!(self.slots[slot as usize], Slot::Lent | Slot::Free(_))
+    }
+
+    #[cfg(feature = "remote")]
+    fn is_away(&self, slot: u32) -> bool {
+        matches!(self.slots[slot as usize], Slot::Away)
     }
 
     fn slots(&self) -> u32 {
@@ -164,12 +184,23 @@ impl Values {
     /// Stores a value.
     #[inline]
     pub fn put<T: Send + 'static>(&mut self, value: T) -> Ticket {
+        self.insert(Slot::Full(value))
+    }
+
+    /// Gives a ticket to a value that is at another site.
+    #[cfg(feature = "remote")]
+    pub(crate) fn reserve<T: Send + 'static>(&mut self) -> Ticket {
+        self.insert::<T>(Slot::Away)
+    }
+
+    #[inline]
+    fn insert<T: Send + 'static>(&mut self, content: Slot<T>) -> Ticket {
         if as_unit::<T>().is_some() {
             return Ticket::NONE;
         }
         let known = self.stores.iter().position(|entry| entry.id == TypeId::of::<T>());
         let store = known.unwrap_or_else(|| self.add_store::<T>());
-        Ticket::new(store, self.slab::<T>(store).insert(value))
+        Ticket::new(store, self.slab::<T>(store).insert(content))
     }
 
     /// Looks at a value.
@@ -196,7 +227,7 @@ impl Values {
         self.slab(ticket.store()).remove(ticket.slot(), is_loan)
     }
 
-    /// Gives back a value that was taken while lending.
+    /// Gives back a value that was taken while lending, or fills in one that was away.
     pub(crate) fn restore<T: 'static>(&mut self, ticket: Ticket, value: T) {
         if ticket != Ticket::NONE {
             self.slab(ticket.store()).slots[ticket.slot() as usize] = Slot::Full(value);
@@ -228,6 +259,8 @@ impl Values {
             return;
         }
         match self.stores[ticket.store()].drop_unlocked {
+            #[cfg(feature = "remote")]
+            Some(_) if self.is_away(ticket) => self.delete(ticket),
             Some(_) => self.trash.push(ticket),
             None => self.delete(ticket),
         }
@@ -265,8 +298,16 @@ impl Values {
             == TypeId::of::<T>()
     }
 
+    #[cfg(feature = "remote")]
+    #[inline]
+    pub(crate) fn is_away(&self, ticket: Ticket) -> bool {
+        self.tags.is_hosted()
+            && ticket != Ticket::NONE
+            && self.stores[ticket.store()].store.is_away(ticket.slot())
+    }
+
     pub(crate) fn contains(&self, ticket: Ticket) -> bool {
-        ticket == Ticket::NONE || self.stores[ticket.store()].store.is_full(ticket.slot())
+        ticket == Ticket::NONE || self.stores[ticket.store()].store.is_used(ticket.slot())
     }
 
     /// Discards every value but these.
@@ -309,7 +350,7 @@ impl Values {
 pub trait Function: Send {
     /// Runs a guard's test on the inputs that it sees. `closed` has a bit for each input at which
     /// nothing more can arrive.
-    fn choose(&mut self, _values: &Values, _test: u32, _closed: u64, _args: &[Ticket]) -> u32 {
+    fn choose(&mut self, _values: &mut Values, _test: u32, _closed: u64, _args: &[Ticket]) -> u32 {
         unreachable!("the part has no guard")
     }
 

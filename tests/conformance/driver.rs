@@ -17,6 +17,8 @@ const MAX_STATES: usize = 64;
 pub struct Ports {
     pub inputs: Vec<Sender<Value>>,
     pub outputs: Vec<Receiver<Value>>,
+    /// For a connector on another thread: waits until that has dealt with every call so far.
+    pub host: Option<Box<dyn Fn()>>,
 }
 
 impl Ports {
@@ -24,7 +26,7 @@ impl Ports {
         inputs: impl Into<Vec<Sender<Value>>>,
         outputs: impl Into<Vec<Receiver<Value>>>,
     ) -> Ports {
-        Ports { inputs: inputs.into(), outputs: outputs.into() }
+        Ports { inputs: inputs.into(), outputs: outputs.into(), host: None }
     }
 }
 
@@ -52,8 +54,9 @@ pub fn play(net: &Net, build: fn() -> Ports, script: &[Action]) -> Result<usize,
     let played = driver.play(script);
     let mut log = std::mem::take(&mut driver.log);
     drop(driver);
+    let is_hosted = ports.host.is_some();
     drop(ports);
-    let last = Report { ended: Vec::new(), work: values::take_work(), alive: values::alive() };
+    let last = measure(Vec::new(), is_hosted);
     match played {
         Ok(_) if last.alive > 0 => {
             log.push((Event::Drop, last));
@@ -61,6 +64,14 @@ pub fn play(net: &Net, build: fn() -> Ports, script: &[Action]) -> Result<usize,
         }
         _ => played.map_err(|objections| Disagreement { log, objections }),
     }
+}
+
+/// Work and values are counted by thread, so those of a host are not seen.
+fn measure(ended: Vec<(usize, Outcome)>, is_hosted: bool) -> Report {
+    if is_hosted {
+        return Report { ended, work: None, alive: 0 };
+    }
+    Report { ended, work: Some(values::take_work()), alive: values::alive() }
 }
 
 enum Port<'a> {
@@ -222,18 +233,28 @@ impl<'a> Driver<'a> {
     }
 
     /// Polls only the futures that were woken, so that a lost wake-up shows as a missing outcome.
-    fn report(
-        &mut self,
-        event: Event,
-        mut ended: Vec<(usize, Outcome)>,
-    ) -> Result<(), Vec<Objection>> {
+    fn poll_woken(&mut self, ended: &mut Vec<(usize, Outcome)>) {
         let take_wake = |pending: &Pending| pending.woken.0.swap(false, Ordering::Relaxed);
         while let Some(position) = self.pending.iter().position(take_wake) {
             if let Poll::Ready(outcome) = self.pending[position].poll() {
                 ended.push((self.pending.remove(position).operation.id, outcome));
             }
         }
-        let report = Report { ended, work: values::take_work(), alive: values::alive() };
+    }
+
+    fn report(
+        &mut self,
+        event: Event,
+        mut ended: Vec<(usize, Outcome)>,
+    ) -> Result<(), Vec<Objection>> {
+        self.poll_woken(&mut ended);
+        if let Some(catch_up) = &self.ports.host {
+            catch_up();
+            // Their wake-ups may still be on the way.
+            self.pending.iter().for_each(|pending| pending.woken.wake_by_ref());
+            self.poll_woken(&mut ended);
+        }
+        let report = measure(ended, self.ports.host.is_some());
         let verdict = self.tracker.observe(&report);
         self.log.push((event, report));
         verdict

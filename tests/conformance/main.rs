@@ -15,6 +15,8 @@
 mod compare;
 mod corpus;
 mod driver;
+#[cfg(feature = "remote")]
+mod hosted;
 mod model;
 mod script;
 mod values;
@@ -34,6 +36,12 @@ fn lazy_connectors_do_what_the_model_allows() {
 #[test]
 fn connectors_sized_at_run_time_do_what_the_model_allows() {
     compare::corpus(Composition::RunTimeSize, script::mixed, 12);
+}
+
+#[cfg(feature = "remote")]
+#[test]
+fn hosted_connectors_do_what_the_model_allows() {
+    compare::corpus(Composition::Hosted, script::mixed, 2);
 }
 
 #[test]

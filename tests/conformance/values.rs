@@ -62,7 +62,7 @@ pub fn alive() -> usize {
 pub struct Value(u32);
 
 pub fn value(n: u32) -> Value {
-    ALIVE.set(ALIVE.get() + 1);
+    ALIVE.set(ALIVE.get().wrapping_add(1));
     Value(n)
 }
 
@@ -75,7 +75,8 @@ impl Clone for Value {
 
 impl Drop for Value {
     fn drop(&mut self) {
-        ALIVE.set(ALIVE.get() - 1);
+        // A hosted connector drops values that another thread has made.
+        ALIVE.set(ALIVE.get().wrapping_sub(1));
     }
 }
 

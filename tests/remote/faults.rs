@@ -2,8 +2,8 @@
 
 use futures::FutureExt;
 use futures::executor::block_on;
-use reo_rt::remote::{Config, Error, Site};
-use reo_rt::{RecvError, SendError};
+use reo_rt::remote::{Config, Error, Remote, Site};
+use reo_rt::{RecvError, SendError, Sender, reo};
 use std::io::{BufRead, BufReader, Read, stdin};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
@@ -94,8 +94,12 @@ fn two_processes(other: fn(Config), test: fn()) {
 }
 
 fn producer(config: Config) {
-    let site = Site::attach(&config, NAME, Queue::<String>::new()).unwrap();
-    let tx = site.claim(|c| &c.tx).unwrap();
+    produce(&config, Queue::new(), |c| &c.tx);
+}
+
+fn produce<C: Remote>(config: &Config, connector: C, tx: fn(&C) -> &Sender<String>) {
+    let site = Site::attach(config, NAME, connector).unwrap();
+    let tx = site.claim(tx).unwrap();
     [large('a'), large('b'), "small".into(), large('c')]
         .into_iter()
         .try_for_each(|value| tx.send(value))
@@ -132,6 +136,135 @@ fn values_lost_with_their_site_show_as_errors() {
             assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::ValueLost)));
             assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::SiteLost)));
         }
+    });
+}
+
+#[test]
+fn what_a_function_would_have_made_of_a_lost_value_shows_as_an_error() {
+    reo! {
+        #[reo(remote)]
+        connector Lengths {
+            input tx: String;
+            output rx: usize;
+
+            tx -> fifo(8) -> next;
+            (next, next) -> zip() -> filter(|(left, right): &(String, String)| left == right) -> pair;
+            pair -> map(|(text, _)| text.len()) -> rx;
+            // Or else the filter would read each value as it arrives, to see whether to drop it.
+            (next, rx) -> sync_drain();
+        }
+    }
+    let producer = |config| produce(&config, Lengths::new(), |c| &c.tx);
+    two_processes(producer, || {
+        for fail in FAILURES {
+            let host = host(Lengths::new());
+            let rx = host.claim(|c| &c.rx).unwrap();
+            let mut process = Process::start(host.loopback_port().unwrap());
+            assert_eq!(rx.recv(), Ok(LARGE));
+            fail(&mut process);
+            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::ValueLost)));
+            assert_eq!(rx.recv(), Ok("small".len()));
+            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::ValueLost)));
+            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::SiteLost)));
+        }
+    });
+}
+
+reo! {
+    #[reo(remote)]
+    connector Totals {
+        input buffered: String;
+        input guarded: String;
+        input direct: String;
+        input other: String;
+        output rx: usize;
+
+        buffered -> fifo(8) -> next;
+        guarded -> fifo(8) -> NonEmpty() -> next;
+        (direct, other) -> merge() -> next;
+        next -> scan(0, |sum: &mut usize, text: String| { *sum += text.len(); *sum }) -> rx;
+    }
+
+    automaton NonEmpty {
+        input tx: String;
+        output rx: String;
+
+        state Open {
+            on (tx, rx) if !tx.is_empty() { rx = tx; }
+        }
+    }
+}
+
+/// Kills or freezes the producer after its first value.
+fn memory_misses_a_value() {
+    for fail in FAILURES {
+        let host = host(Totals::new());
+        let (other, rx) = (host.claim(|c| &c.other).unwrap(), host.claim(|c| &c.rx).unwrap());
+        let mut process = Process::start(host.loopback_port().unwrap());
+        assert_eq!(rx.recv(), Ok(LARGE));
+        fail(&mut process);
+        for _ in 0..2 {
+            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::ValueLost)));
+        }
+        assert!(other.send("more".into()).is_err() && !other.is_poisoned());
+        assert_eq!((other.fault(), host.fault()), (Some(Error::ValueLost), Some(Error::ValueLost)));
+    }
+}
+
+#[test]
+fn a_scan_that_misses_a_value_ends_the_connector() {
+    two_processes(|config| produce(&config, Totals::new(), |c| &c.buffered), memory_misses_a_value);
+}
+
+#[test]
+fn an_automaton_that_misses_a_value_ends_the_connector() {
+    two_processes(|config| produce(&config, Totals::new(), |c| &c.guarded), memory_misses_a_value);
+}
+
+#[test]
+fn a_send_that_waited_when_its_site_was_lost_has_no_effect() {
+    let writer = |config| {
+        let site = Site::attach(&config, NAME, Totals::new()).unwrap();
+        let direct = site.claim(|c| &c.direct).unwrap();
+        let mut sending = direct.send_async(large('a'));
+        assert!((&mut sending).now_or_never().is_none());
+        // The host answers this after it has posted the send.
+        let _buffered = site.claim(|c| &c.buffered).unwrap();
+        ready(&site);
+    };
+    two_processes(writer, || {
+        for fail in FAILURES {
+            let host = host(Totals::new());
+            let (other, rx) = (host.claim(|c| &c.other).unwrap(), host.claim(|c| &c.rx).unwrap());
+            let mut process = Process::start(host.loopback_port().unwrap());
+            fail(&mut process);
+            let mut receiving = rx.recv_async();
+            assert_eq!((&mut receiving).now_or_never(), None);
+            other.send("four".into()).unwrap();
+            assert_eq!((block_on(receiving), host.fault()), (Ok(4), Some(Error::SiteLost)));
+        }
+    });
+}
+
+#[test]
+fn a_value_that_the_host_has_read_outlives_its_site() {
+    reo! {
+        #[reo(remote)]
+        connector Weighed {
+            input tx: String;
+            output rx: String;
+
+            tx -> map_ref(String::len) -> filter(|len: &usize| *len > 0) -> drain();
+            tx -> fifo(8) -> rx;
+        }
+    }
+    let producer = |config| produce(&config, Weighed::new(), |c| &c.tx);
+    two_processes(producer, || {
+        let host = host(Weighed::new());
+        let reader = attach(&host, Weighed::new());
+        Process::start(host.loopback_port().unwrap()).kill();
+        let rx = reader.claim(|c| &c.rx).unwrap();
+        assert!(rx.iter().eq([large('a'), large('b'), "small".into(), large('c')]));
     });
 }
 

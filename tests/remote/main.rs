@@ -2,6 +2,7 @@
 #![cfg(feature = "remote")]
 
 mod circuits;
+mod code;
 mod faults;
 mod messages;
 mod ports;

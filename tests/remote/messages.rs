@@ -122,4 +122,27 @@ fn a_value_that_does_not_decode_is_an_error() {
         tx.send(old::Job(large('a'))).unwrap();
         assert!(rx.recv().is_err() && matches!(rx.fault(), Some(Error::Encoding(_))));
     });
+
+    // The same, where it is the host's code that reads the value.
+    reo_rt::reo! {
+        #[reo(remote)]
+        connector Mapped<T> {
+            input direct: T;
+            input buffered: T;
+            output rx: u8;
+
+            buffered -> fifo1() -> ready;
+            direct -> ready -> map(|_| 1) -> fifo1() -> rx;
+        }
+    }
+    with_deadline(|| {
+        let host = host(Mapped::<new::Job>::new());
+        let site = Site::attach(&config(&host), NAME, Mapped::<old::Job>::new()).unwrap();
+        let (direct, rx) = (site.claim(|c| &c.direct).unwrap(), host.claim(|c| &c.rx).unwrap());
+        assert!(direct.send(old::Job(large('a'))).is_err());
+        assert!(matches!(direct.fault(), Some(Error::Encoding(_))));
+        assert_eq!(rx.try_recv(), Err(reo_rt::TryRecvError::Empty));
+        site.claim(|c| &c.buffered).unwrap().send(old::Job(large('b'))).unwrap();
+        assert!(rx.recv().is_err() && matches!(rx.fault(), Some(Error::Encoding(_))));
+    });
 }

@@ -1,5 +1,5 @@
 use reo_rt::remote::zenoh::{self, Session, Wait};
-use reo_rt::remote::{Config, Remote, Site};
+use reo_rt::remote::{Config, Remote, Site, Traffic};
 use reo_rt::reo;
 use std::net::TcpListener;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -36,6 +36,12 @@ pub fn large(mark: char) -> String {
 /// What `n` large values take once serialised: each has three bytes of length.
 pub fn bytes(n: u64) -> u64 {
     n * (LARGE as u64 + 3)
+}
+
+/// Sent and received, in large values.
+pub fn values(traffic: Traffic) -> (u64, u64) {
+    assert_eq!((traffic.sent % bytes(1), traffic.received % bytes(1)), (0, 0), "{traffic:?}");
+    (traffic.sent / bytes(1), traffic.received / bytes(1))
 }
 
 pub fn host<C: Remote>(connector: C) -> Site<C> {

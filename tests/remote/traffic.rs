@@ -2,7 +2,7 @@
 
 use futures::FutureExt;
 use futures::executor::block_on;
-use reo_rt::remote::{Config, Remote, Site, Traffic};
+use reo_rt::remote::{Config, Remote, Site};
 use reo_rt::{Receiver, Sender, reo};
 use std::future::poll_fn;
 use std::io;
@@ -57,12 +57,6 @@ reo! {
             made -> fifo1() -> rx[i];
         }
     }
-}
-
-/// Sent and received, in large values.
-fn values(traffic: Traffic) -> (u64, u64) {
-    assert_eq!((traffic.sent % bytes(1), traffic.received % bytes(1)), (0, 0), "{traffic:?}");
-    (traffic.sent / bytes(1), traffic.received / bytes(1))
 }
 
 #[test]

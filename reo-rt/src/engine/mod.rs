@@ -67,7 +67,7 @@ impl Finder {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     Running,
-    /// All its outputs are closed.
+    /// All its outputs are closed, or its host has given it up.
     Abandoned,
     /// A user's function panicked.
     Poisoned,
@@ -137,12 +137,17 @@ impl Engine {
     /// Gives each part its own state back, for whoever must look at single parts or steps. The
     /// macro's code for regions does not hold from then on.
     pub(crate) fn unfold(&mut self) {
-        if let Finder::Composed(program, _) = self.finder
-            && program.regions > 0
-        {
-            program.unfold(&mut self.state);
-            self.finder = Finder::Lazy(Box::new(Lazy::new(&self.net, &Patches::NONE)));
+        if matches!(self.finder, Finder::Composed(program, _) if program.regions > 0) {
+            self.compose_at_run_time();
         }
+    }
+
+    /// Does without the macro's code from now on.
+    pub(crate) fn compose_at_run_time(&mut self) {
+        if let Finder::Composed(program, _) = self.finder {
+            program.unfold(&mut self.state);
+        }
+        self.finder = Finder::Lazy(Box::new(Lazy::new(&self.net, &Patches::NONE)));
     }
 
     /// Posts a send of `value`, or a receive, and fires what it can.
@@ -287,8 +292,8 @@ impl Engine {
         self.state.retire_lane(port);
         let is_output = self.net.kind(port) == Kind::Output;
         self.open_outputs -= usize::from(is_output);
-        if is_output && self.open_outputs == 0 && self.phase == Phase::Running {
-            self.stop(Phase::Abandoned);
+        if is_output && self.open_outputs == 0 {
+            self.abandon();
         }
         if self.phase == Phase::Running {
             self.unfold();
@@ -306,6 +311,13 @@ impl Engine {
             state.discard(value);
         }
         self.guarded(Self::settle);
+    }
+
+    /// Stops the connector for good, unless it has stopped already.
+    pub(crate) fn abandon(&mut self) {
+        if self.phase == Phase::Running {
+            self.stop(Phase::Abandoned);
+        }
     }
 
     /// Fires steps until none is enabled, and fails what can no longer complete.

@@ -265,7 +265,7 @@ impl State {
     }
 
     #[inline]
-    fn first(&self, port: u32) -> OpId {
+    pub(crate) fn first(&self, port: u32) -> OpId {
         self.slots[port as usize].queue.first().expect("an operation waits at the port")
     }
 

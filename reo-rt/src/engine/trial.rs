@@ -41,7 +41,7 @@ impl State {
     pub fn test(&mut self, part: u32, test: u32, args: &[Ticket]) -> u32 {
         let extra = &mut self.extras[part as usize];
         let function = extra.function.as_mut().expect("the part has a guard");
-        let outcome = function.choose(&self.values, test, extra.ended, args);
+        let outcome = function.choose(&mut self.values, test, extra.ended, args);
         if !self.loans.log.is_empty() {
             assert!(
                 self.recall(),

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Error;
 use super::wire::Payload;
@@ -17,6 +18,8 @@ pub(super) struct Codec {
     pub decode: fn(&Payload) -> Result<Value, Error>,
     pub put: fn(&mut Values, Value) -> Ticket,
     pub take: fn(&mut Values, Ticket) -> Value,
+    pub reserve: fn(&mut Values) -> Ticket,
+    pub restore: fn(&mut Values, Ticket, Value),
 }
 
 impl Codec {
@@ -28,10 +31,18 @@ impl Codec {
             decode: |payload| Ok(Box::new(payload.decode::<T>()?)),
             put: |values, value| values.put(unbox::<T>(value)),
             take: |values, ticket| Box::new(values.take::<T>(ticket)),
+            reserve: Values::reserve::<T>,
+            restore: |values, ticket, value| values.restore(ticket, unbox::<T>(value)),
         }
     }
 }
 
 pub(super) fn unbox<T: 'static>(value: Value) -> T {
     *value.downcast().expect("a port has one type")
+}
+
+/// Runs a type's serde code at the host, which must outlive a panic in it.
+pub(super) fn contained<R>(serde: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
+    catch_unwind(AssertUnwindSafe(serde))
+        .unwrap_or_else(|_| Err(Error::Encoding("its code panicked at the host".into())))
 }

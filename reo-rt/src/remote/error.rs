@@ -21,9 +21,10 @@ pub enum Error {
     Left,
     /// The host has gone, or has given up on this site.
     HostLost,
-    /// A site with open ports was killed, or did not answer within the lease.
+    /// A site that was still needed was killed, or did not answer within the lease.
     SiteLost,
-    /// The value that this receive was given has been lost with the site that held it.
+    /// A value has been lost with the site that held it: the one that this receive was given, or one
+    /// that an automaton or `scan` needed, which ends the connector.
     ValueLost,
     /// A value takes more than [`MAX_VALUE`] bytes.
     TooLarge,
@@ -67,7 +68,7 @@ impl fmt::Display for Error {
             Self::Claimed => f.write_str("the port has been claimed before"),
             Self::Left => f.write_str("the `Site` that claimed the port has been dropped"),
             Self::HostLost => f.write_str("the connection to the host has ended"),
-            Self::SiteLost => f.write_str("a site with open ports was killed or stopped answering"),
+            Self::SiteLost => f.write_str("a site was killed or stopped answering"),
             Self::ValueLost => f.write_str("the value was lost with the site that held it"),
             Self::TooLarge => write!(f, "the value takes more than {MAX_VALUE} bytes"),
             Self::Encoding(cause) => write!(f, "the value cannot cross between sites: {cause}"),

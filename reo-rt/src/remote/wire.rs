@@ -99,11 +99,10 @@ pub(super) enum Patience {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Offer {
     Inline(Payload),
-    /// The sender keeps the value. It sends it along only if a user function at the host may need it.
+    /// The sender keeps the value, until a site that reads it asks for it.
     Kept {
         serial: u64,
         verdicts: Vec<Verdict>,
-        copy: Option<Payload>,
     },
 }
 
@@ -154,7 +153,6 @@ impl Message for ToHost {
     fn payload(&self) -> Option<&Payload> {
         match self {
             Self::Request(_, Request::Send(_, _, Offer::Inline(payload))) => Some(payload),
-            Self::Request(_, Request::Send(_, _, Offer::Kept { copy, .. })) => copy.as_ref(),
             _ => None,
         }
     }
@@ -270,8 +268,7 @@ mod tests {
     #[test]
     fn cut_padded_and_foreign_frames_are_rejected() {
         let verdicts = vec![Verdict { part: 3, choice: 1 }];
-        let whole =
-            send(Offer::Kept { serial: 900, verdicts, copy: Payload::encode(&[1u8; 20]).ok() });
+        let whole = send(Offer::Kept { serial: 900, verdicts });
         assert!(accepted(&whole));
         assert!((0..whole.len()).all(|cut| !accepted(&whole[..cut])));
         assert!(!accepted(&[&whole[..], &[0]].concat()));

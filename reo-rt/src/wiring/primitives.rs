@@ -21,7 +21,7 @@ impl<F: FnMut(&mut Values, Ticket) -> Ticket + Send> Function for Apply<F> {
 struct Pick<F>(F);
 
 impl<F: FnMut(&Values, Ticket) -> u32 + Send> Function for Pick<F> {
-    fn choose(&mut self, values: &Values, _: u32, _: u64, args: &[Ticket]) -> u32 {
+    fn choose(&mut self, values: &mut Values, _: u32, _: u64, args: &[Ticket]) -> u32 {
         self.0(values, args[0])
     }
 }

@@ -44,6 +44,7 @@ macro_rules! arrays {
     ($connector:expr, [$($input:ident)* => $($output:ident)*]) => {{
         let connector = $connector;
         Ports {
+            host: None,
             inputs: [$(Vec::from(connector.$input)),*].concat(),
             outputs: <[Vec<_>]>::concat(&[$(Vec::from(connector.$output)),*]),
         }

@@ -3,7 +3,7 @@
 use crate::driver::Ports;
 use crate::model::{Net, Verdict};
 
-/// Compiles each `Name(inputs => outputs) allow(checks) { wiring }` in all three ways, and lists them all in
+/// Compiles each `Name(inputs => outputs) allow(checks) { wiring }` in every way, and lists them all in
 /// a function `cases`.
 macro_rules! corpus {
     ($($name:ident($($input:ident),* => $($output:ident),*) $(allow($($check:ident),*))? { $($wiring:tt)* })*) => {
@@ -11,6 +11,7 @@ macro_rules! corpus {
             use crate::values::*;
             $(reo_rt::reo! {
                 $(#[reo(allow($($check),*))])?
+                #[cfg_attr(feature = "remote", reo(remote))]
                 pub connector $name { $(input $input: Value;)* $(output $output: Value;)* $($wiring)* }
             })*
         }
@@ -40,6 +41,10 @@ macro_rules! corpus {
                     (super::Composition::Macro, || ports!(composed::$name::new(), [$($input)*], [$($output)*])),
                     (super::Composition::Lazy, || ports!(lazy::$name::new(), [$($input)*], [$($output)*])),
                     (super::Composition::RunTimeSize, || ports!(sized::$name::new(1), [$($input)*], [$($output)*])),
+                    #[cfg(feature = "remote")]
+                    (super::Composition::Hosted, || {
+                        crate::hosted::host(composed::$name::new(), &[$(|it| &it.$input),*], &[$(|it| &it.$output),*])
+                    }),
                 ],
             )),*]
         }
@@ -63,6 +68,8 @@ pub enum Composition {
     Macro,
     Lazy,
     RunTimeSize,
+    #[cfg(feature = "remote")]
+    Hosted,
 }
 
 type Builds = &'static [(Composition, fn() -> Ports)];

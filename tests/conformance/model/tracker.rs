@@ -33,7 +33,7 @@ pub enum Outcome {
 pub struct Report {
     /// The operations that ended, by id.
     pub ended: Vec<(usize, Outcome)>,
-    pub work: Work,
+    pub work: Option<Work>,
     /// How many values exist afterwards.
     pub alive: usize,
 }
@@ -278,9 +278,9 @@ impl<'a> Tracker<'a> {
             }
         }
         let most_clones = if self.tries_with_copies { usize::MAX } else { run.work.clones };
-        if report.work.calls != run.work.calls
-            || !(run.work.clones..=most_clones).contains(&report.work.clones)
-        {
+        if report.work.is_some_and(|work| {
+            work.calls != run.work.calls || !(run.work.clones..=most_clones).contains(&work.clones)
+        }) {
             Err(Objection::WorkShouldBe(run.work))
         } else if report.alive > alive {
             Err(Objection::AliveAtMost(alive))

@@ -85,6 +85,14 @@ impl Cache {
         }
     }
 
+    #[cfg(feature = "remote")]
+    pub(super) fn commands(&self, step: StepId) -> &[Command] {
+        match self.steps[step.0 as usize].code {
+            Code::Commands(commands) => &self.commands[commands],
+            Code::Routine(_) => unreachable!("a hosted connector has no patches"),
+        }
+    }
+
     #[inline]
     pub(super) fn is_full(&self) -> bool {
         self.choices.len() + self.commands.len() > self.budget

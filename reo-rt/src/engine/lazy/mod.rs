@@ -4,6 +4,8 @@
 //! search starts from those parts, and never lists all steps of a state.
 
 mod arena;
+#[cfg(feature = "remote")]
+mod away;
 mod cache;
 mod hubs;
 mod menus;
@@ -93,6 +95,10 @@ impl World for Present<'_> {
 
     fn outcome(&mut self, step: &Step, part: PartId, guard: Guard) -> Option<u32> {
         let commands = self.notes.planner.guard(self.net, step, part, guard);
+        #[cfg(feature = "remote")]
+        if away::postpones(self.state, commands, part) {
+            return None;
+        }
         Some(self.notes.registers.test(self.state, commands, part, guard.test, None))
     }
 
@@ -178,6 +184,12 @@ impl Lazy {
         let mut has_fired = false;
         while let Some(id) = self.next_step(net, state, has_fired) {
             has_fired = true;
+            #[cfg(feature = "remote")]
+            if state.values.tags.is_hosted()
+                && !away::fetch_for_step(state, self.notes.menus.cache.commands(id))
+            {
+                continue;
+            }
             for &choice in self.notes.menus.cache.turns(id) {
                 self.notes.hubs.fired(choice, &mut self.random);
             }
@@ -299,7 +311,27 @@ impl Lazy {
     #[inline]
     fn find(&mut self, net: &Net, state: &mut State, seed: PartId) -> bool {
         self.notes.blockers.clear();
-        self.search.find(net, &mut Present { net, state, notes: &mut self.notes }, Seed::Part(seed))
+        let world = &mut Present { net, state, notes: &mut self.notes };
+        let is_found = self.search.find(net, world, Seed::Part(seed));
+        #[cfg(feature = "remote")]
+        if is_found && state.values.tags.is_hosted() {
+            return self.confirm(net, state, seed);
+        }
+        is_found
+    }
+
+    /// Searches again for as long as the step that was found has a postponed guard.
+    #[cfg(feature = "remote")]
+    #[inline(never)]
+    fn confirm(&mut self, net: &Net, state: &mut State, seed: PartId) -> bool {
+        while away::fetch_for_guard(net, state, self.search.step(), &mut self.notes.planner) {
+            self.notes.blockers.clear();
+            let world = &mut Present { net, state, notes: &mut self.notes };
+            if !self.search.find(net, world, Seed::Part(seed)) {
+                return false;
+            }
+        }
+        true
     }
 
     /// Improves on the step that was found, leaving the result in `best`.

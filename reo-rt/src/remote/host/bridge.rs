@@ -5,9 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::Waker;
 
-use super::tags::{Elsewhere, Tag};
-use crate::engine::{Locked, OpId, Status, Waiter};
+use super::source::Lost;
+use super::tags::Tag;
+use crate::engine::{Locked, OpId, Phase, Status, Waiter};
 use crate::remote::Error;
+use crate::remote::codec::contained;
 use crate::remote::definition::Erased;
 use crate::remote::wire::{Payload, ValueId};
 
@@ -27,6 +29,8 @@ pub(super) enum Completion {
     Named(ValueId),
     /// Received any other value. It has a tag if it has clones.
     Value(Result<Payload, Error>, Option<Arc<Tag>>),
+    /// The value that it sent or received is not to be had.
+    Lost(Error),
 }
 
 impl Bridge {
@@ -34,19 +38,23 @@ impl Bridge {
         self.0.port.connector.net.kind(self.0.port.id)
     }
 
-    /// Without a payload, the connector gets a stand-in for the value.
-    pub fn send(&self, payload: Option<Payload>, tag: Option<Arc<Tag>>) -> Result<Pending, Error> {
+    pub fn send(&self, payload: &Payload) -> Result<Pending, Error> {
         let Erased { port, codec } = &self.0;
-        let value = payload.map(|payload| contained(|| (codec.decode)(&payload))).transpose()?;
+        let value = contained(|| (codec.decode)(payload))?;
         Ok(Pending::Operation(self.locked(|engine| {
-            let values = &mut engine.state.values;
-            let ticket = match value {
-                Some(value) => (codec.put)(values, value),
-                None => values.put(Elsewhere),
-            };
-            values.tags.attach(ticket, tag);
+            let ticket = (codec.put)(&mut engine.state.values, value);
             engine.post(port.id, Some(ticket))
         })))
+    }
+
+    /// Sends a value that stays at its site.
+    pub fn send_by_name(&self, tag: Tag) -> Pending {
+        let Erased { port, codec } = &self.0;
+        Pending::Operation(self.locked(|engine| {
+            let ticket = (codec.reserve)(&mut engine.state.values);
+            engine.state.values.tags.attach(ticket, tag);
+            engine.post(port.id, Some(ticket))
+        }))
     }
 
     pub fn receive(&self) -> Pending {
@@ -73,35 +81,45 @@ impl Bridge {
     /// Takes an operation back, whether it has ended or not.
     pub fn collect(&self, pending: Pending) -> Completion {
         let Erased { port, codec } = &self.0;
-        let (status, received) = self.locked(|engine| match pending {
+        let plain = |status| match status {
+            Status::Waiting => Completion::Withdrawn,
+            Status::Disconnected => Completion::Disconnected,
+            Status::Done => Completion::Sent,
+        };
+        let mut received = None;
+        let completion = self.locked(|engine| match pending {
             Pending::Watch(id) => {
                 let status = engine.status(id);
                 engine.unwatch(port.id, id);
-                (status, None)
+                plain(status)
             }
             Pending::Operation(id) => {
                 engine.set_waiter(id, None);
                 let (status, ticket) = engine.collect(port.id, id);
+                let Some(ticket) = ticket else { return plain(status) };
                 let values = &mut engine.state.values;
-                let Some(ticket) = ticket else { return (status, None) };
                 let tag = values.tags.get(ticket).cloned();
-                if status == Status::Done && tag.as_ref().is_none_or(|tag| tag.name().is_none()) {
-                    return (status, Some((Some((codec.take)(values, ticket)), tag)));
-                }
+                let name = tag.as_ref().and_then(|tag| tag.name());
+                let completion = match (status, name, values.tags.failure(ticket)) {
+                    (Status::Done, Some(name), _) => Completion::Named(name),
+                    (Status::Done, None, _) if values.is::<Lost>(ticket) => {
+                        Completion::Lost(values.get::<Lost>(ticket).0.clone())
+                    }
+                    (Status::Done, None, _) => {
+                        received = Some(((codec.take)(values, ticket), tag));
+                        return plain(status);
+                    }
+                    (Status::Disconnected, _, Some(cause)) => Completion::Lost(cause.clone()),
+                    _ => plain(status),
+                };
                 values.discard(ticket);
-                (status, Some((None, tag)))
+                completion
             }
         });
-        match (status, received) {
-            (Status::Waiting, _) => Completion::Withdrawn,
-            (Status::Disconnected, _) => Completion::Disconnected,
-            (Status::Done, Some((Some(value), tag))) => {
-                Completion::Value(contained(move || (codec.encode)(&value)), tag)
-            }
-            (Status::Done, received) => received
-                .and_then(|(_, tag)| tag?.name())
-                .map_or(Completion::Sent, Completion::Named),
-        }
+        // Encoding is the user's code, and needs no lock.
+        received.map_or(completion, |(value, tag)| {
+            Completion::Value(contained(move || (codec.encode)(&value)), tag)
+        })
     }
 
     pub fn close(&self) {
@@ -116,16 +134,23 @@ impl Bridge {
         self.0.port.is_poisoned()
     }
 
+    /// What has gone wrong within the connector.
+    pub fn trouble(&self) -> Option<Error> {
+        self.locked(|engine| {
+            let poisoned = (engine.phase == Phase::Poisoned).then_some(Error::Poisoned);
+            let table = engine.state.values.tags.table();
+            poisoned.or(table.breakdown.clone()).or(table.has_lost_site.then_some(Error::SiteLost))
+        })
+    }
+
     /// Releasing the lock resumes the panics of user code. The host lives on, to tell the sites.
     fn locked<R>(&self, work: impl FnOnce(&mut Locked<'_>) -> R) -> R {
         let mut engine = self.0.port.connector.lock();
         let result = work(&mut engine);
+        if engine.state.values.tags.table().breakdown.is_some() {
+            engine.abandon();
+        }
         let _reported_by_the_hook = catch_unwind(AssertUnwindSafe(|| drop(engine)));
         result
     }
-}
-
-fn contained<R>(serde: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
-    catch_unwind(AssertUnwindSafe(serde))
-        .unwrap_or_else(|_| Err(Error::Encoding("its code panicked at the host".into())))
 }

@@ -113,7 +113,7 @@ impl Host {
     }
 
     pub(super) fn on_handover(&mut self, value: ValueId, payload: Option<Payload>) {
-        if let Some(payload) = payload {
+        if let Some(payload) = payload.filter(|_| self.ledger.contains(value)) {
             self.near.depot.hold(value, payload);
             self.ledger.enter(value, self.me);
         }

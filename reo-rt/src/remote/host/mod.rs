@@ -3,9 +3,11 @@
 //! A step, a withdrawal and the loss of a site are therefore ordered by the connector's own lock, as in one process.
 
 mod bridge;
+mod functions;
 mod ledger;
 mod members;
 mod operations;
+mod source;
 mod tags;
 
 use crossbeam_channel::{Receiver, Sender, at, never, select_biased, unbounded};
@@ -63,7 +65,7 @@ pub(super) fn start(
     Description { definition, ports }: &Description,
 ) -> Result<(Arc<Member>, JoinHandle<()>), Error> {
     if let Some(first) = ports.first() {
-        tags::install(&mut first.port.connector.lock());
+        functions::install(&mut first.port.connector.lock());
     }
     let me = network.address.site;
     let (report, events) = unbounded();
@@ -143,15 +145,24 @@ impl Host {
         while let Ok(notice) = self.notices.try_recv() {
             self.on_notice(notice);
         }
+        self.report_trouble();
         self.dismiss_leavers();
         for (site, value) in self.ledger.take_forgotten() {
             self.tell(site, ToMember::Forget(value));
         }
     }
 
-    /// Tells every site, ahead of the disconnections that it explains.
+    /// Passes on what has gone wrong within the connector, if anything.
+    fn report_trouble(&mut self) {
+        if let Some(fault) = self.ports.first().and_then(Port::trouble) {
+            self.report(fault);
+        }
+    }
+
+    /// Tells every site, ahead of the disconnections that it explains. A lost site gives way to a fault
+    /// that stops the connector.
     fn report(&mut self, fault: Error) {
-        if self.fault.as_ref().is_none_or(|known| *known != fault && fault == Error::Poisoned) {
+        if self.fault.as_ref().is_none_or(|known| *known != fault && *known == Error::SiteLost) {
             for &site in self.guests.keys().chain([&self.me]) {
                 self.tell(site, ToMember::Fault(fault.clone()));
             }

@@ -7,13 +7,13 @@ use std::time::Instant;
 
 use super::bridge::{Bridge, Completion, Pending};
 use super::ledger::Transfer;
+use super::source::Source;
 use super::tags::{Name, Tag};
 use super::{Host, Notice};
 use crate::remote::Error;
 use crate::remote::definition::Erased;
 use crate::remote::wire::{
-    Answer, Offer, Outcome, Patience, Payload, PortId, Request, RequestId, SiteId, ToMember,
-    ValueId,
+    Answer, Offer, Outcome, Patience, PortId, Request, RequestId, SiteId, ToMember, ValueId,
 };
 use reo_automata::net::Kind;
 
@@ -34,6 +34,10 @@ impl Port {
 
     pub fn may_deliver(&self) -> bool {
         self.bridge.kind() == Kind::Output && !self.bridge.is_disconnected()
+    }
+
+    pub fn trouble(&self) -> Option<Error> {
+        self.bridge.trouble()
     }
 }
 
@@ -68,10 +72,8 @@ impl Host {
                 self.answer(site, id, outcome);
             }
             Request::Send(port, patience, offer) if usable(port, Kind::Input) => {
-                let Some((payload, tag)) = self.accept(site, offer) else {
-                    return self.expel(site);
-                };
-                match self.ports[port.0].bridge.send(payload, tag) {
+                let Some(sent) = self.send(site, port, offer) else { return self.expel(site) };
+                match sent {
                     // In one process, this is the call that the panic would have unwound.
                     Ok(pending) if self.ports[port.0].bridge.is_poisoned() => {
                         self.ports[port.0].bridge.collect(pending);
@@ -102,30 +104,26 @@ impl Host {
         }
     }
 
-    /// Gives what the connector needs of an offered value, or `None` if its identifier is in use.
-    fn accept(
+    /// Posts a send, or gives `None` if the identifier of its value is in use.
+    fn send(
         &mut self,
         origin: SiteId,
+        port: PortId,
         offer: Offer,
-    ) -> Option<(Option<Payload>, Option<Arc<Tag>>)> {
-        match offer {
-            Offer::Inline(payload) => Some((Some(payload), None)),
-            Offer::Kept { serial, verdicts, copy } => {
-                let value = ValueId { origin, serial };
-                if self.ledger.contains(value) {
-                    return None;
-                }
-                self.ledger.enter(value, origin);
-                if let Some(payload) = &copy {
-                    self.near.depot.hold(value, payload.clone());
-                    self.ledger.enter(value, self.me);
-                }
-                Some((
-                    copy,
-                    Some(Arc::new(Tag::new(Name::new(value, self.notify.clone()), verdicts))),
-                ))
-            }
+    ) -> Option<Result<Pending, Error>> {
+        let bridge = &self.ports[port.0].bridge;
+        let (value, verdicts) = match offer {
+            Offer::Inline(payload) => return Some(bridge.send(&payload)),
+            Offer::Kept { serial, verdicts } => (ValueId { origin, serial }, verdicts),
+        };
+        if self.ledger.contains(value) {
+            return None;
         }
+        self.ledger.enter(value, origin);
+        let (holder, depot) = (self.address(origin), self.near.depot.clone());
+        let source = Source::new(value, holder, bridge.0.codec, depot, self.notify.clone());
+        let name = Name::new(value, self.notify.clone());
+        Some(Ok(bridge.send_by_name(Tag::new(name, verdicts, source))))
     }
 
     fn post(
@@ -166,8 +164,10 @@ impl Host {
 
     fn complete(&mut self, site: SiteId, id: RequestId, Operation { port, pending }: Operation) {
         let completion = self.ports[port.0].bridge.collect(pending);
-        if let (Some(deadline), Completion::Named(_) | Completion::Value(..)) =
-            (&mut self.closing, &completion)
+        if let (
+            Some(deadline),
+            Completion::Named(_) | Completion::Value(..) | Completion::Lost(_),
+        ) = (&mut self.closing, &completion)
         {
             *deadline = Instant::now() + self.network.config.lease;
         }
@@ -175,13 +175,11 @@ impl Host {
             Completion::Sent => Outcome::Done,
             Completion::Withdrawn => Outcome::Withdrawn,
             Completion::Disconnected => {
-                if self.ports[port.0].bridge.is_poisoned() {
-                    self.report(Error::Poisoned);
-                }
+                self.report_trouble();
                 Outcome::Disconnected
             }
             Completion::Named(value) => return self.deliver(site, id, value),
-            Completion::Value(Err(error), _) => Outcome::Failed(error),
+            Completion::Value(Err(error), _) | Completion::Lost(error) => Outcome::Failed(error),
             Completion::Value(Ok(payload), _)
                 if payload.len() <= self.network.config.inline_up_to =>
             {
@@ -225,9 +223,7 @@ impl Host {
         let port = &mut self.ports[port.0];
         port.closed = true;
         port.bridge.close();
-        if port.bridge.is_poisoned() {
-            self.report(Error::Poisoned);
-        }
+        self.report_trouble();
         self.announce_end();
     }
 

@@ -1,23 +1,23 @@
-//! Lets the connector work on values that are elsewhere, and keeps track of which tickets are clones of one value.
+//! Keeps track of which tickets are clones of one value, and of where that value is.
 
 use crossbeam_channel::Sender;
+use reo_automata::net::PartId;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::Notice;
-use crate::engine::Locked;
+use super::source::Source;
+use crate::remote::Error;
 use crate::remote::wire::{ValueId, Verdict};
-use crate::values::{Function, Ticket, Values};
-
-/// Stands in the connector for a value that has stayed at its site.
-#[derive(Clone)]
-pub(super) struct Elsewhere;
+use crate::values::Ticket;
 
 /// What all clones of one value share.
 #[derive(Default)]
 pub(super) struct Tag {
     name: OnceLock<Name>,
     verdicts: Vec<Verdict>,
+    /// For a value that has stayed at its site.
+    pub source: Option<Source>,
 }
 
 /// Tells the host when the last clone has left the connector.
@@ -36,8 +36,8 @@ impl Drop for Name {
 }
 
 impl Tag {
-    pub fn new(name: Name, verdicts: Vec<Verdict>) -> Self {
-        Self { name: name.into(), verdicts }
+    pub fn new(name: Name, verdicts: Vec<Verdict>, source: Source) -> Self {
+        Self { name: name.into(), verdicts, source: Some(source) }
     }
 
     pub fn name(&self) -> Option<ValueId> {
@@ -54,9 +54,20 @@ impl Tag {
 pub(crate) struct Tags(Option<Box<Table>>);
 
 #[derive(Default)]
-struct Table(HashMap<Ticket, Arc<Tag>>);
+pub(super) struct Table {
+    tags: HashMap<Ticket, Arc<Tag>>,
+    /// Whether a site has failed to give a value that the connector's code needed.
+    pub has_lost_site: bool,
+    /// Why code with a memory has missed a value. Nothing that it did from then on would be right.
+    pub breakdown: Option<Error>,
+}
 
 impl Tags {
+    #[inline]
+    pub(crate) fn is_hosted(&self) -> bool {
+        self.0.is_some()
+    }
+
     #[inline]
     pub(crate) fn copied(&mut self, original: Ticket, copy: Ticket) {
         if let Some(table) = &mut self.0 {
@@ -71,87 +82,42 @@ impl Tags {
         }
     }
 
-    pub(super) fn attach(&mut self, ticket: Ticket, tag: Option<Arc<Tag>>) {
-        if let Some(tag) = tag.filter(|_| ticket != Ticket::NONE) {
-            self.0.get_or_insert_default().0.insert(ticket, tag);
+    /// What the value's own site has found that a `filter` or `route` says of it.
+    pub(crate) fn verdict(&self, ticket: Ticket, part: PartId) -> Option<u32> {
+        let mut verdicts = self.get(ticket)?.verdicts.iter();
+        verdicts.find(|verdict| verdict.part == part.0).map(|verdict| verdict.choice)
+    }
+
+    /// Why a value could not be fetched, if that has been tried.
+    pub(crate) fn failure(&self, ticket: Ticket) -> Option<&Error> {
+        self.get(ticket)?.source.as_ref()?.failure()
+    }
+
+    /// Makes the table, if there is none yet.
+    pub(super) fn table(&mut self) -> &mut Table {
+        self.0.get_or_insert_default()
+    }
+
+    pub(super) fn attach(&mut self, ticket: Ticket, tag: Tag) {
+        if ticket != Ticket::NONE {
+            self.table().tags.insert(ticket, Arc::new(tag));
         }
     }
 
     pub(super) fn get(&self, ticket: Ticket) -> Option<&Arc<Tag>> {
-        self.0.as_ref()?.0.get(&ticket)
+        self.0.as_ref()?.tags.get(&ticket)
     }
 }
 
 impl Table {
     #[cold]
     fn share(&mut self, original: Ticket, copy: Ticket) {
-        let tag = self.0.entry(original).or_default().clone();
-        self.0.insert(copy, tag);
+        let tag = self.tags.entry(original).or_default().clone();
+        self.tags.insert(copy, tag);
     }
 
     #[cold]
     fn remove(&mut self, ticket: Ticket) {
-        self.0.remove(&ticket);
-    }
-}
-
-/// Prepares a connector for being hosted.
-pub(super) fn install(engine: &mut Locked<'_>) {
-    engine.retire_lanes();
-    engine.state.values.tags.0.get_or_insert_default();
-    engine.state.values.allow_copies::<Elsewhere>();
-    for part in engine.net.parts() {
-        let choices = engine.net.alternatives(part).end;
-        let function = &mut engine.state.extras[part.index()].function;
-        *function =
-            function.take().map(|inner| Box::new(Previewed { inner, part: part.0, choices }) as _);
-    }
-}
-
-/// A part's function, which answers for a value that is elsewhere with what that value's site has found.
-///
-/// A site sends the value along if any other code may need it. The search for a step can still show a stand-in to code
-/// behind a filter that has rejected it. That step will not fire, so any answer will do.
-struct Previewed {
-    inner: Box<dyn Function>,
-    part: u32,
-    choices: u32,
-}
-
-fn stand_in(values: &Values, args: &[Ticket]) -> Option<Ticket> {
-    args.iter().copied().find(|&ticket| values.is::<Elsewhere>(ticket))
-}
-
-impl Function for Previewed {
-    fn choose(&mut self, values: &Values, test: u32, closed: u64, args: &[Ticket]) -> u32 {
-        let Some(ticket) = stand_in(values, args) else {
-            return self.inner.choose(values, test, closed, args);
-        };
-        let mut verdicts = values.tags.get(ticket).into_iter().flat_map(|tag| &tag.verdicts);
-        verdicts
-            .find(|verdict| verdict.part == self.part && verdict.choice < self.choices)
-            .map_or(0, |verdict| verdict.choice)
-    }
-
-    fn call(
-        &mut self,
-        values: &mut Values,
-        alternative: u32,
-        args: &[Ticket],
-        results: &mut [Ticket],
-    ) {
-        if values.is_lending && stand_in(values, args).is_some() {
-            results.fill_with(|| values.put(Elsewhere));
-        } else {
-            self.inner.call(values, alternative, args, results);
-        }
-    }
-
-    fn undo(&mut self, values: &mut Values, args: &[Ticket], results: &[Ticket]) -> bool {
-        if stand_in(values, args).is_none() {
-            return self.inner.undo(values, args, results);
-        }
-        results.iter().for_each(|&result| values.discard(result));
-        true
+        self.tags.remove(&ticket);
     }
 }

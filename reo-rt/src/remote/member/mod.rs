@@ -134,7 +134,7 @@ impl Member {
                 });
             }
             ToMember::Forget(value) => self.depot.forget(value),
-            ToMember::Fault(fault) => self.requests().note(fault),
+            ToMember::Fault(fault) => self.requests().fault = Some(fault),
             ToMember::Goodbye { ended } => self.end(ended),
             ToMember::Welcome | ToMember::Refused(_) => {}
         }

@@ -114,9 +114,8 @@ impl FarPort {
             }
             Ok(payload) => {
                 let (value, verdicts) = preview(&self.twin, value);
-                let copy = verdicts.is_none().then(|| payload.clone());
                 let serial = self.member.depot.hold_new(payload).serial;
-                (value, Offer::Kept { serial, verdicts: verdicts.unwrap_or_default(), copy })
+                (value, Offer::Kept { serial, verdicts })
             }
         };
         (self.member.start(Request::Send(self.id, patience, offer)), Some(value))

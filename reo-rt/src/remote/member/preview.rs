@@ -1,6 +1,6 @@
 //! Follows a large value through the site's own copy of the circuit, before it is offered to the host.
 
-use reo_automata::net::{Call, End, Kind, Net, PartId};
+use reo_automata::net::{End, Kind, Net, PartId};
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -8,39 +8,42 @@ use crate::remote::codec::Value;
 use crate::remote::definition::Erased;
 use crate::remote::wire::Verdict;
 
-/// Runs the `filter`s and `route`s that the value can reach. Gives `None` for their verdicts if other user code can
-/// reach it too, so that the host needs the value itself.
-pub(super) fn preview(
-    Erased { port, codec }: &Erased,
-    value: Value,
-) -> (Value, Option<Vec<Verdict>>) {
+/// Runs the `filter`s and `route`s that the value can reach unchanged, so that the host needs no value
+/// for them.
+pub(super) fn preview(Erased { port, codec }: &Erased, value: Value) -> (Value, Vec<Verdict>) {
     let mut engine = port.connector.lock();
     let state = &mut engine.state;
     let ticket = (codec.put)(&mut state.values, value);
     let verdicts = follow(&port.connector.net, port.id, |part| {
         let function = state.extras[part.index()].function.as_mut()?;
         // A panic is left for the host to meet, where it poisons the connector.
-        catch_unwind(AssertUnwindSafe(|| function.choose(&state.values, 0, 0, &[ticket]))).ok()
+        catch_unwind(AssertUnwindSafe(|| function.choose(&mut state.values, 0, 0, &[ticket]))).ok()
     });
     ((codec.take)(&mut state.values, ticket), verdicts)
 }
 
-fn follow(
-    net: &Net,
-    port: PartId,
-    mut choose: impl FnMut(PartId) -> Option<u32>,
-) -> Option<Vec<Verdict>> {
-    let (mut verdicts, mut seen, mut work) = (Vec::new(), HashSet::new(), vec![port]);
-    while let Some(part) = work.pop() {
+fn follow(net: &Net, port: PartId, mut choose: impl FnMut(PartId) -> Option<u32>) -> Vec<Verdict> {
+    let (mut verdicts, mut seen) = (Vec::new(), HashSet::new());
+    let mut work = vec![net.peer(End { part: port, index: 0 })];
+    while let Some(End { part, index }) = work.pop() {
+        // Only in an automaton does it matter by which input a value comes.
+        if !seen.insert((part, matches!(net.kind(part), Kind::Table(_)).then_some(index))) {
+            continue;
+        }
         let mut outputs = net.part(part).output_ends();
+        let onward = |index| net.peer(End { part, index });
         match net.kind(part) {
-            Kind::Function(Call::Signal) => continue,
-            Kind::Function(_) | Kind::Table(_) => return None,
+            Kind::Function(_) => {}
+            Kind::Table(table) => {
+                let passes = net.table(table).rows.iter().flat_map(|row| row.passes.iter());
+                let own = passes.filter(|&&(_, input)| input == index);
+                work.extend(own.map(|&(output, _)| onward(outputs.start + output)));
+            }
             Kind::Filter | Kind::Route => {
-                let choice = choose(part)?;
+                let Some(choice) = choose(part) else { continue };
                 verdicts.push(Verdict { part: part.0, choice });
                 // A filter's second alternative has no output.
-                outputs = outputs.start + choice..outputs.end.min(outputs.start + choice + 1);
+                work.extend(outputs.nth(choice as usize).map(onward));
             }
             Kind::Input
             | Kind::Output
@@ -51,13 +54,8 @@ fn follow(
             | Kind::Detachable
             | Kind::SyncDrain
             | Kind::Seq
-            | Kind::Buffer(_) => {}
+            | Kind::Buffer(_) => work.extend(outputs.map(onward)),
         }
-        work.extend(
-            outputs
-                .map(|index| net.peer(End { part, index }).part)
-                .filter(|&next| seen.insert(next)),
-        );
     }
-    Some(verdicts)
+    verdicts
 }

@@ -150,13 +150,6 @@ impl Requests {
         self.unread.remove(&port);
     }
 
-    /// Keeps the first fault, unless a panic follows: `is_poisoned` has to see that.
-    pub fn note(&mut self, fault: Error) {
-        if self.fault.is_none() || fault == Error::Poisoned {
-            self.fault = Some(fault);
-        }
-    }
-
     pub fn end(&mut self, ended: Vec<PortId>) {
         self.ended.get_or_insert(ended);
         let at_host = self.open.iter().filter(|(_, open)| open.stage == Stage::AtHost);
