@@ -12,7 +12,8 @@ use std::time::{Duration, Instant};
 use reo_automata::algebra::{
     Automaton, Budget, Independent, OverBudget, automaton_by_automaton, state_by_state,
 };
-use reo_automata::verify::{Folding, Verdict, Vocabulary};
+use reo_automata::fold::Folded;
+use reo_automata::verify::{Verdict, Vocabulary};
 
 const SIZES: [usize; 6] = [2, 4, 8, 16, 32, 64];
 
@@ -44,13 +45,20 @@ fn timed<T>(mut work: impl FnMut() -> T) -> (T, f64) {
     }
 }
 
+/// The states of the regions and the steps that fire on their own. Parts that stay cut have no states.
+fn size(Folded { regions, steps, .. }: &Folded) -> String {
+    let states: usize = regions.iter().map(|region| region.states).sum();
+    let states = if regions.is_empty() { "cut".into() } else { states.to_string() };
+    format!("{states}, {}", steps.iter().filter(|step| step.is_scheduled()).count())
+}
+
 fn main() {
     let picked: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
     println!(
-        "| Family | n | By automaton: ms, states, transitions | By state: ms, states, transitions | `reo!`: ms, steps | Checks: ms | Folded states |"
+        "| Family | n | By automaton: ms, states, transitions | By state: ms, states, transitions | `reo!`: ms, states, steps | Checks: ms |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|");
     for name in families::NAMES
         .into_iter()
         .filter(|name| picked.is_empty() || picked.iter().any(|pick| pick == name))
@@ -59,7 +67,8 @@ fn main() {
         let mut methods: [Option<Method>; 2] = [Some(by_automaton), Some(by_state)];
         for n in SIZES {
             let circuit = families::family(name, n);
-            let (steps, composing) = timed(|| circuit.steps());
+            let (folded, composing) = timed(|| circuit.with(&circuit.steps()).fold());
+            let steps = circuit.steps();
             let connector = circuit.with(&steps);
             let factors = connector
                 .factors(&mut Vocabulary::default(), &mut { BUDGET })
@@ -82,12 +91,9 @@ fn main() {
                     && connector.endless_steps(budget) == Verdict::Clear
             });
             assert!(is_clear, "{name} at {n} must pass its checks");
-            let states = connector
-                .count(Folding::Confluent, &mut { BUDGET })
-                .map_or("–".into(), |(states, _)| states.to_string());
+            let own = size(&folded);
             println!(
-                "| {name} | {n} | {first} | {second} | {composing:.3}, {} | {checking:.3} | {states} |",
-                steps.len()
+                "| {name} | {n} | {first} | {second} | {composing:.3}, {own} | {checking:.3} |"
             );
         }
     }
