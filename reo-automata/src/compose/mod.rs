@@ -7,6 +7,8 @@
 
 mod influence;
 
+use std::collections::HashMap;
+
 pub use influence::Influence;
 
 use crate::net::{Guard, Net, PartId, Transition};
@@ -18,7 +20,7 @@ use crate::search::{Admit, Choice, Search, Seed, Step, World};
 pub struct Budget {
     /// The most steps.
     pub steps: usize,
-    /// The most parts, summed over all steps.
+    /// The most parts, summed over all steps and their guards.
     pub size: usize,
 }
 
@@ -47,32 +49,28 @@ pub struct Test {
 
 /// Lists the steps of `net`, or gives `None` if they pass the budget.
 ///
-/// `same_test` tells whether two parts are known to run the same test. A step in which they would
-/// have to disagree about one value is left out.
-pub fn compose(
-    net: &Net,
-    budget: Budget,
-    same_test: &dyn Fn(PartId, PartId) -> bool,
-) -> Option<Vec<ComposedStep>> {
-    list(net, net.parts().filter(|&part| net.kind(part).is_active()), budget, same_test)
+/// `twins` has, for each part, the first that is known to run the same test. A step in which twins
+/// would have to disagree about one value is left out.
+pub fn compose(net: &Net, budget: Budget, twins: &[PartId]) -> Option<Vec<ComposedStep>> {
+    list(net, net.parts().filter(|&part| net.kind(part).is_active()), budget, twins)
 }
 
 /// Lists the steps that `part` takes part in, or gives `None` if they pass the budget.
 pub fn compose_around(net: &Net, part: PartId, budget: Budget) -> Option<Vec<ComposedStep>> {
-    list(net, [part], budget, &|_, _| false)
+    list(net, [part], budget, &Vec::from_iter(net.parts()))
 }
 
 fn list(
     net: &Net,
     seeds: impl IntoIterator<Item = PartId>,
     budget: Budget,
-    same_test: &dyn Fn(PartId, PartId) -> bool,
+    twins: &[PartId],
 ) -> Option<Vec<ComposedStep>> {
-    /// Transitions tried for each part of the budget; dead ends cost time too.
+    /// Transitions handled for each part of the budget; dead ends cost time too.
     const EFFORT: usize = 8;
     let mut lister = Lister {
         net,
-        same_test,
+        twins,
         is_listed: vec![false; net.part_count()],
         joint: net.joint_buffers(),
         planner: Planner::default(),
@@ -93,7 +91,7 @@ fn list(
 
 struct Lister<'a> {
     net: &'a Net,
-    same_test: &'a dyn Fn(PartId, PartId) -> bool,
+    twins: &'a [PartId],
     /// For each part, whether all its steps are in the list.
     is_listed: Vec<bool>,
     joint: Vec<bool>,
@@ -118,7 +116,9 @@ impl World for Lister<'_> {
     }
 
     fn accept(&mut self, step: &Step) -> bool {
-        let (net, size) = (self.net, step.choices().len());
+        let (net, mut size) = (self.net, step.choices().len());
+        // Also for a step that is left out: there may be exponentially many of those.
+        self.effort = self.effort.saturating_sub(size);
         if !step.has_effect(net) {
             return false;
         }
@@ -128,16 +128,19 @@ impl World for Lister<'_> {
         }
         let mut choices = step.choices().to_vec();
         choices.sort_unstable();
-        let mut tests: Vec<Test> = Vec::new();
+        let (mut tests, mut outcomes) = (Vec::new(), HashMap::new());
         for &Choice { part, alternative } in &choices {
             let Some(guard) = net.transition(part, alternative).guard else { continue };
             let commands = self.planner.guard(net, step, part, guard).to_vec();
-            self.effort = self.effort.saturating_sub(1 + tests.len() / 8);
-            match tests
-                .iter()
-                .find(|test| test.commands == commands && (self.same_test)(test.part, part))
-            {
-                Some(twin) if twin.guard.outcome != guard.outcome => return false,
+            // A guard runs the functions before it once more, so their code counts again.
+            size += commands.iter().filter(|it| matches!(it, Command::Call(..))).count();
+            self.effort = self.effort.saturating_sub(commands.len());
+            if self.left.size < size {
+                self.effort = 0;
+            }
+            match outcomes.insert((self.twins[part.index()], commands.clone()), guard.outcome) {
+                _ if self.gives_up() => return false,
+                Some(outcome) if outcome != guard.outcome => return false,
                 Some(_) => {}
                 None => tests.push(Test { part, guard, commands }),
             }

@@ -6,16 +6,15 @@
 mod evaluate;
 mod patches;
 mod samples;
+mod twins;
 
 use std::collections::BTreeSet;
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
 use reo_automata::StepSet;
 use reo_automata::compose::{Budget, ComposedStep, compose};
 use reo_automata::net::{Fault, InstanceId, Net, PartId, Role, Stop};
 use reo_automata::shape::{Mark, SiteId};
-use syn::Expr;
 
 use evaluate::Evaluation;
 pub use evaluate::{elements, known_value, port_len};
@@ -24,7 +23,7 @@ pub use samples::specimen;
 
 use crate::errors::Errors;
 use crate::resolve::{DefId, Library, Site, Target};
-use crate::tokens::{mentions, name, peel};
+use crate::tokens::name;
 
 /// The most parts that the macro flattens. It runs unoptimised, on every keystroke in an editor.
 const MAX_KNOWN_PARTS: usize = 100_000;
@@ -70,31 +69,8 @@ impl Flat {
 
     /// Lists its steps, unless there are too many.
     pub fn compose(&self, library: &Library, budget: Budget) -> Option<Vec<ComposedStep>> {
-        let same_test = |first, second| self.is_same_test(library, [first, second]);
-        (self.net.part_count() <= budget.size).then(|| compose(&self.net, budget, &same_test))?
-    }
-
-    /// Whether two guards are sure to give the same answer for the same value.
-    fn is_same_test(&self, library: &Library, parts: [PartId; 2]) -> bool {
-        let [first, second] = parts.map(|part| {
-            let site = self.site(library, part)?;
-            let test = site
-                .part
-                .args
-                .first()
-                .filter(|test| matches!(peel(test), Expr::Path(_) | Expr::Closure(_)))?;
-            let is_fixed = !site.loops.iter().any(|variable| mentions(test, variable));
-            let part_of_net = self.net.part(part);
-            is_fixed.then(|| {
-                (
-                    self.net.origin(part).instance,
-                    part_of_net.kind,
-                    part_of_net.outputs,
-                    test.to_token_stream().to_string(),
-                )
-            })
-        });
-        first.is_some() && first == second
+        let fits = self.net.part_count() <= budget.size;
+        fits.then(|| compose(&self.net, budget, &twins::twins(library, self)))?
     }
 }
 

@@ -99,6 +99,15 @@ fn what_is_only_long_is_not_deep() {
 }
 
 #[test]
+fn listing_the_steps_of_many_guards_is_given_up() {
+    // Twins agree, so nearly all their combinations are left out, and count towards no number of steps.
+    for test in ["filter(p)", "filter(|v| v % i == 0)", "map_ref(f) -> filter(p)"] {
+        let program = connector(&format!("for i in 0..3000 {{ a -> {test} -> fifo1() -> b; }}"));
+        assert!(expand(&program, |output| output.to_string().contains("too many different steps")));
+    }
+}
+
+#[test]
 fn too_many_tokens_are_refused() {
     let errors = expand(&connector(&"a -> b;".repeat(50_000)), errors);
     assert_eq!(errors, ["a `reo!` may have 200000 tokens; split this one"]);

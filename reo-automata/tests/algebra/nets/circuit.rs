@@ -110,8 +110,12 @@ impl Circuit {
 
     pub fn steps(&self) -> Vec<ComposedStep> {
         let budget = compose::Budget { steps: 10_000, size: 1_000_000 };
-        compose::compose(&self.net, budget, &|a, b| self.calls[&a] == self.calls[&b])
-            .expect("few steps")
+        let mut firsts = BTreeMap::new();
+        let twins = self.net.parts().map(|part| match self.calls.get(&part) {
+            Some(call) => *firsts.entry(call).or_insert(part),
+            None => part,
+        });
+        compose::compose(&self.net, budget, &Vec::from_iter(twins)).expect("few steps")
     }
 
     pub fn with<'a>(&'a self, steps: &'a [ComposedStep]) -> Connector<'a> {
