@@ -4,7 +4,7 @@ use futures::FutureExt;
 use futures::executor::block_on;
 use reo_rt::connectors::{OrderedMap, RequestReply};
 use reo_rt::remote::{Config, Error, Site};
-use reo_rt::{RecvError, SendTimeoutError, reo};
+use reo_rt::{RecvError, SendTimeoutError, TrySendError, reo};
 use std::time::Duration;
 
 use crate::support::*;
@@ -75,6 +75,31 @@ fn a_guard_gets_a_value_only_when_the_rest_of_its_step_is_ready() {
         assert!(tx.try_send(large('!')).is_err() && tx.try_send(large('b')).is_ok());
         assert!(block_on(receiving) == Ok(large('b')));
         assert_eq!(values(site.traffic()), (2, 0));
+    });
+}
+
+#[test]
+fn a_guard_gets_the_value_of_a_send_that_may_have_to_fail() {
+    reo! {
+        #[reo(remote)]
+        connector Split {
+            input tx: String;
+            output rx[2]: u8;
+
+            tx -> map_ref(|text: &String| text.as_bytes()[0]) -> route(|byte: &u8| (*byte).into()) -> rx;
+        }
+    }
+    with_deadline(|| {
+        let host = host(Split::new());
+        let site = attach(&host, Split::new());
+        let tx = site.claim(|c| &c.tx).unwrap();
+        assert!(matches!(tx.try_send(large('0')), Err(TrySendError::Full(_))));
+        assert_eq!(values(site.traffic()), (0, 0));
+
+        drop(host.claim(|c| &c.rx[0]));
+        assert!(matches!(tx.try_send(large('0')), Err(TrySendError::Disconnected(_))));
+        assert!(matches!(tx.try_send(large('1')), Err(TrySendError::Full(_))));
+        assert_eq!((values(site.traffic()), tx.fault()), ((2, 0), None));
     });
 }
 

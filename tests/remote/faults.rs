@@ -148,10 +148,7 @@ fn what_a_function_would_have_made_of_a_lost_value_shows_as_an_error() {
             output rx: usize;
 
             tx -> fifo(8) -> next;
-            (next, next) -> zip() -> filter(|(left, right): &(String, String)| left == right) -> pair;
-            pair -> map(|(text, _)| text.len()) -> rx;
-            // Or else the filter would read each value as it arrives, to see whether to drop it.
-            (next, rx) -> sync_drain();
+            (next, next) -> zip() -> map(|(text, _): (String, String)| text.len()) -> rx;
         }
     }
     let producer = |config| produce(&config, Lengths::new(), |c| &c.tx);
@@ -175,12 +172,16 @@ reo! {
     connector Totals {
         input buffered: String;
         input guarded: String;
+        input sorted: String;
         input direct: String;
         input other: String;
         output rx: usize;
 
         buffered -> fifo(8) -> next;
         guarded -> fifo(8) -> NonEmpty() -> next;
+        sorted -> fifo(8) -> head -> next;
+        head -> map_ref(String::len) -> route(|len: &usize| *len) -> (odd, even);
+        (odd, even) -> merge() -> drain();
         (direct, other) -> merge() -> next;
         next -> scan(0, |sum: &mut usize, text: String| { *sum += text.len(); *sum }) -> rx;
     }
@@ -196,39 +197,47 @@ reo! {
 }
 
 /// Kills or freezes the producer after its first value.
-fn memory_misses_a_value() {
+fn code_misses_a_value() {
     for fail in FAILURES {
         let host = host(Totals::new());
         let (other, rx) = (host.claim(|c| &c.other).unwrap(), host.claim(|c| &c.rx).unwrap());
         let mut process = Process::start(host.loopback_port().unwrap());
         assert_eq!(rx.recv(), Ok(LARGE));
         fail(&mut process);
+        let stopped = Some(Error::Stopped(Error::ValueLost.to_string()));
+        // The step in which a `scan` misses its value has fired, and ends this receive.
+        assert!(rx.recv().is_err() && rx.fault().is_some());
         for _ in 0..2 {
-            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), Some(Error::ValueLost)));
+            assert_eq!((rx.recv(), rx.fault()), (Err(RecvError), stopped.clone()));
         }
         assert!(other.send("more".into()).is_err() && !other.is_poisoned());
-        assert_eq!((other.fault(), host.fault()), (Some(Error::ValueLost), Some(Error::ValueLost)));
+        assert_eq!((other.fault(), host.fault()), (stopped.clone(), stopped));
     }
 }
 
 #[test]
 fn a_scan_that_misses_a_value_ends_the_connector() {
-    two_processes(|config| produce(&config, Totals::new(), |c| &c.buffered), memory_misses_a_value);
+    two_processes(|config| produce(&config, Totals::new(), |c| &c.buffered), code_misses_a_value);
 }
 
 #[test]
 fn an_automaton_that_misses_a_value_ends_the_connector() {
-    two_processes(|config| produce(&config, Totals::new(), |c| &c.guarded), memory_misses_a_value);
+    two_processes(|config| produce(&config, Totals::new(), |c| &c.guarded), code_misses_a_value);
 }
 
 #[test]
-fn a_send_that_waited_when_its_site_was_lost_has_no_effect() {
+fn a_route_that_misses_a_value_ends_the_connector() {
+    two_processes(|config| produce(&config, Totals::new(), |c| &c.sorted), code_misses_a_value);
+}
+
+#[test]
+fn the_sends_that_waited_when_their_site_was_lost_have_no_effect() {
     let writer = |config| {
         let site = Site::attach(&config, NAME, Totals::new()).unwrap();
         let direct = site.claim(|c| &c.direct).unwrap();
-        let mut sending = direct.send_async(large('a'));
-        assert!((&mut sending).now_or_never().is_none());
-        // The host answers this after it has posted the send.
+        let mut sends = [large('a'), "behind".into()].map(|value| direct.send_async(value));
+        assert!(sends.iter_mut().all(|send| send.now_or_never().is_none()));
+        // The host answers this after it has posted the sends.
         let _buffered = site.claim(|c| &c.buffered).unwrap();
         ready(&site);
     };

@@ -3,6 +3,8 @@
 //!
 //! There are two ways to find a step, [`composed`] and [`lazy`], and one of everything else.
 
+#[cfg(feature = "remote")]
+mod away;
 mod composed;
 mod ending;
 mod lane;

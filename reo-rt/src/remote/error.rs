@@ -23,8 +23,7 @@ pub enum Error {
     HostLost,
     /// A site that was still needed was killed, or did not answer within the lease.
     SiteLost,
-    /// A value has been lost with the site that held it: the one that this receive was given, or one
-    /// that an automaton or `scan` needed, which ends the connector.
+    /// The value of this operation has been lost with the site that held it.
     ValueLost,
     /// A value takes more than [`MAX_VALUE`] bytes.
     TooLarge,
@@ -32,6 +31,8 @@ pub enum Error {
     Encoding(String),
     /// A user function panicked at the host.
     Poisoned,
+    /// The connector has stopped, because a guard, a `scan` or an automaton could not get a value; the text says why.
+    Stopped(String),
 }
 
 /// [`Error`] on the wire, kept apart so that serde's traits are no part of its public face.
@@ -49,6 +50,7 @@ pub(super) enum WireError {
     TooLarge,
     Encoding(String),
     Poisoned,
+    Stopped(String),
 }
 
 impl Error {
@@ -73,6 +75,9 @@ impl fmt::Display for Error {
             Self::TooLarge => write!(f, "the value takes more than {MAX_VALUE} bytes"),
             Self::Encoding(cause) => write!(f, "the value cannot cross between sites: {cause}"),
             Self::Poisoned => f.write_str("a user function panicked at the host"),
+            Self::Stopped(cause) => {
+                write!(f, "the connector has stopped for want of a value: {cause}")
+            }
         }
     }
 }

@@ -89,14 +89,15 @@ impl<C> Site<C> {
     ///
     /// # Errors
     ///
-    /// [`Error::SiteLost`] or [`Error::Poisoned`] if that happened on the way, and [`Error::HostLost`].
+    /// [`Error::SiteLost`], [`Error::Poisoned`] or [`Error::Stopped`] if that happened on the way, and
+    /// [`Error::HostLost`].
     pub fn wait(&self) -> Result<(), Error> {
         self.call(Request::AwaitEnd)?;
         self.member.fault().map_or(Ok(()), Err)
     }
 
     /// Tells, without waiting for a port to fail, whether a site or the host has been lost, or the
-    /// connector is poisoned.
+    /// connector is poisoned or has stopped.
     pub fn fault(&self) -> Option<Error> {
         self.member.fault().or_else(|| self.member.has_ended().then_some(Error::HostLost))
     }

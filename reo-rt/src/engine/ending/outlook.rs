@@ -145,6 +145,9 @@ impl World for Future<'_> {
             Command::Front(buffer) => !self.may_change(buffer),
             _ => true,
         });
+        #[cfg(feature = "remote")]
+        let is_at_hand = is_at_hand
+            && crate::engine::away::fetch_for_test(self.state, commands, part, self.offer);
         let outcome = is_at_hand
             .then(|| self.notes.registers.test(self.state, commands, part, guard.test, self.offer));
         self.notes.planner = planner;

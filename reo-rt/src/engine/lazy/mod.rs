@@ -4,8 +4,6 @@
 //! search starts from those parts, and never lists all steps of a state.
 
 mod arena;
-#[cfg(feature = "remote")]
-mod away;
 mod cache;
 mod hubs;
 mod menus;
@@ -20,6 +18,8 @@ use reo_automata::scatter;
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
 
 use super::Interlude;
+#[cfg(feature = "remote")]
+use super::away::{self, Course};
 use super::random::Random;
 use super::registers::Registers;
 use super::state::State;
@@ -185,10 +185,12 @@ impl Lazy {
         while let Some(id) = self.next_step(net, state, has_fired) {
             has_fired = true;
             #[cfg(feature = "remote")]
-            if state.values.tags.is_hosted()
-                && !away::fetch_for_step(state, self.notes.menus.cache.commands(id))
-            {
-                continue;
+            if state.values.tags.is_hosted() {
+                match away::fetch_for_step(state, self.notes.menus.cache.commands(id)) {
+                    Course::Fire => {}
+                    Course::Skip => continue,
+                    Course::Stop => return,
+                }
             }
             for &choice in self.notes.menus.cache.turns(id) {
                 self.notes.hubs.fired(choice, &mut self.random);

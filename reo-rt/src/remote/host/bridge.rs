@@ -147,7 +147,7 @@ impl Bridge {
     fn locked<R>(&self, work: impl FnOnce(&mut Locked<'_>) -> R) -> R {
         let mut engine = self.0.port.connector.lock();
         let result = work(&mut engine);
-        if engine.state.values.tags.table().breakdown.is_some() {
+        if engine.state.values.tags.has_broken_down() {
             engine.abandon();
         }
         let _reported_by_the_hook = catch_unwind(AssertUnwindSafe(|| drop(engine)));

@@ -1,15 +1,12 @@
 //! Lets a connector's functions and guards work on values that are elsewhere, or lost.
 
-use reo_automata::net::{Call, Flow, Kind, Net, PartId};
+use reo_automata::net::{Call, Flow, Net, PartId};
 use std::sync::Arc;
 
 use super::source::Lost;
 use crate::engine::Locked;
 use crate::remote::Error;
 use crate::values::{Function, Ticket, Values};
-
-/// An outcome that no guard asks for.
-const NO_MATCH: u32 = u32::MAX;
 
 /// Prepares a connector for being hosted.
 pub(super) fn install(engine: &mut Locked<'_>) {
@@ -28,28 +25,21 @@ pub(super) fn install(engine: &mut Locked<'_>) {
 
 /// A part's function, which runs only on values that are here.
 ///
-/// A value that is not to be had gives [`Lost`] results. These pass every `filter` and take the first
-/// way of every `route`, so that a receive gets to tell of the loss.
+/// A value that is not to be had gives [`Lost`] results. They go the way that the real ones would
+/// have gone, to a receive that tells of the loss. Where that way, or some memory, depends on what the
+/// value was, the connector breaks down.
 struct Hosted {
     inner: Box<dyn Function>,
     part: PartId,
     net: Arc<Net>,
 }
 
-impl Hosted {
-    fn has_memory(&self) -> bool {
-        matches!(self.net.kind(self.part), Kind::Table(_) | Kind::Function(Call::Update))
-    }
+fn fetch(values: &mut Values, args: &[Ticket]) -> Result<(), Error> {
+    args.iter().try_for_each(|&arg| values.fetch(arg))
+}
 
-    fn fetch(&self, values: &mut Values, args: &[Ticket]) -> Result<(), Error> {
-        let fetched = args.iter().try_for_each(|&arg| values.fetch(arg));
-        if !self.has_memory() {
-            return fetched;
-        }
-        let breakdown = &mut values.tags.table().breakdown;
-        *breakdown = breakdown.take().or(fetched.err());
-        breakdown.clone().map_or(Ok(()), Err)
-    }
+fn break_down(values: &mut Values, cause: &Error) {
+    values.tags.table().breakdown.get_or_insert_with(|| Error::Stopped(cause.to_string()));
 }
 
 impl Function for Hosted {
@@ -58,10 +48,13 @@ impl Function for Hosted {
         if let Some(choice) = verdict.filter(|it| self.net.alternatives(self.part).contains(it)) {
             return choice;
         }
-        match self.fetch(values, args) {
+        match fetch(values, args) {
             Ok(()) => self.inner.choose(values, test, closed, args),
-            Err(_) if self.has_memory() => NO_MATCH,
-            Err(_) => 0,
+            Err(cause) => {
+                break_down(values, &cause);
+                // No step fires any more, so any outcome will do.
+                0
+            }
         }
     }
 
@@ -72,13 +65,17 @@ impl Function for Hosted {
         args: &[Ticket],
         results: &mut [Ticket],
     ) {
-        let Err(cause) = self.fetch(values, args) else {
+        let Err(cause) = fetch(values, args) else {
             return self.inner.call(values, alternative, args, results);
         };
-        if !values.is_lending
-            && let Flow::Call { args: inputs, borrows, .. } =
-                self.net.transition(self.part, alternative).flow
-        {
+        let flow = self.net.transition(self.part, alternative).flow;
+        let Flow::Call { call, args: inputs, borrows, .. } = flow else {
+            unreachable!("only a call runs a function")
+        };
+        if call == Call::Update {
+            break_down(values, &cause);
+        }
+        if !values.is_lending {
             let taken = inputs.iter().zip(args).filter(|&(input, _)| !borrows.contains(input));
             taken.for_each(|(_, &arg)| values.discard(arg));
         }

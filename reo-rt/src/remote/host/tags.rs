@@ -58,7 +58,7 @@ pub(super) struct Table {
     tags: HashMap<Ticket, Arc<Tag>>,
     /// Whether a site has failed to give a value that the connector's code needed.
     pub has_lost_site: bool,
-    /// Why code with a memory has missed a value. Nothing that it did from then on would be right.
+    /// Why a guard, or code with a memory, has missed a value. No step from then on is sure to be right.
     pub breakdown: Option<Error>,
 }
 
@@ -66,6 +66,10 @@ impl Tags {
     #[inline]
     pub(crate) fn is_hosted(&self) -> bool {
         self.0.is_some()
+    }
+
+    pub(crate) fn has_broken_down(&self) -> bool {
+        self.0.as_ref().is_some_and(|table| table.breakdown.is_some())
     }
 
     #[inline]
