@@ -4,6 +4,9 @@
 //! Whoever finds it taken spins, then yields, and at last claims the next turn and naps. So a holder
 //! that lost its core or runs a slow function can finish, but cannot take the lock again and again.
 
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
 #[cfg(loom)]
 pub(crate) use model::{Guard, SpinLock};
 #[cfg(not(loom))]
@@ -12,7 +15,29 @@ pub(crate) use real::{Guard, SpinLock};
 /// Spins for about 20 ns a time.
 #[inline]
 pub(crate) fn pause(times: u32) {
+    static HINTS: LazyLock<u32> = LazyLock::new(hints_in_a_pause);
+    hint(times * *HINTS);
+}
+
+#[inline]
+fn hint(times: u32) {
     (0..times).for_each(|_| std::hint::spin_loop());
+}
+
+/// A hint takes 7 ns on one processor and 20 ns on another. Spinning too briefly misses the other
+/// side's answer, and a thread then gives spinning up.
+#[cold]
+fn hints_in_a_pause() -> u32 {
+    const PAUSE: Duration = Duration::from_nanos(20);
+    const SAMPLE: u32 = 128;
+    let time = |_| {
+        let start = Instant::now();
+        hint(SAMPLE);
+        start.elapsed()
+    };
+    // The shortest sample is the one that no interrupt fell into.
+    let sample = (0..3).map(time).fold(Duration::MAX, Duration::min);
+    ((PAUSE * SAMPLE).div_duration_f32(sample).round() as u32).clamp(1, 8)
 }
 
 #[cfg(not(loom))]
