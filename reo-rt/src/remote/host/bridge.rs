@@ -28,9 +28,9 @@ pub(super) enum Completion {
     /// Received a value that the ledger knows.
     Named(ValueId),
     /// Received any other value. It has a tag if it has clones.
-    Value(Result<Payload, Error>, Option<Arc<Tag>>),
-    /// The value that it sent or received is not to be had.
-    Lost(Error),
+    Value(Payload, Option<Arc<Tag>>),
+    /// The value that it sent or received is not to be had, or cannot be encoded.
+    Failed(Error),
 }
 
 impl Bridge {
@@ -103,13 +103,13 @@ impl Bridge {
                 let completion = match (status, name, values.tags.failure(ticket)) {
                     (Status::Done, Some(name), _) => Completion::Named(name),
                     (Status::Done, None, _) if values.is::<Lost>(ticket) => {
-                        Completion::Lost(values.get::<Lost>(ticket).0.clone())
+                        Completion::Failed(values.get::<Lost>(ticket).0.clone())
                     }
                     (Status::Done, None, _) => {
                         received = Some(((codec.take)(values, ticket), tag));
                         return plain(status);
                     }
-                    (Status::Disconnected, _, Some(cause)) => Completion::Lost(cause.clone()),
+                    (Status::Disconnected, _, Some(cause)) => Completion::Failed(cause.clone()),
                     _ => plain(status),
                 };
                 values.discard(ticket);
@@ -118,7 +118,8 @@ impl Bridge {
         });
         // Encoding is the user's code, and needs no lock.
         received.map_or(completion, |(value, tag)| {
-            Completion::Value(contained(move || (codec.encode)(&value)), tag)
+            contained(move || (codec.encode)(&value))
+                .map_or_else(Completion::Failed, |payload| Completion::Value(payload, tag))
         })
     }
 
@@ -128,10 +129,6 @@ impl Bridge {
 
     pub fn is_disconnected(&self) -> bool {
         matches!(self.collect(self.watch()), Completion::Disconnected)
-    }
-
-    pub fn is_poisoned(&self) -> bool {
-        self.0.port.is_poisoned()
     }
 
     /// What has gone wrong within the connector.

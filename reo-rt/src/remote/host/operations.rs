@@ -75,7 +75,7 @@ impl Host {
                 let Some(sent) = self.send(site, port, offer) else { return self.expel(site) };
                 match sent {
                     // In one process, this is the call that the panic would have unwound.
-                    Ok(pending) if self.ports[port.0].bridge.is_poisoned() => {
+                    Ok(pending) if self.ports[port.0].trouble() == Some(Error::Poisoned) => {
                         self.ports[port.0].bridge.collect(pending);
                         self.report(Error::Poisoned);
                         self.answer(site, id, Outcome::Disconnected);
@@ -166,7 +166,7 @@ impl Host {
         let completion = self.ports[port.0].bridge.collect(pending);
         if let (
             Some(deadline),
-            Completion::Named(_) | Completion::Value(..) | Completion::Lost(_),
+            Completion::Named(_) | Completion::Value(..) | Completion::Failed(_),
         ) = (&mut self.closing, &completion)
         {
             *deadline = Instant::now() + self.network.config.lease;
@@ -179,13 +179,11 @@ impl Host {
                 Outcome::Disconnected
             }
             Completion::Named(value) => return self.deliver(site, id, value),
-            Completion::Value(Err(error), _) | Completion::Lost(error) => Outcome::Failed(error),
-            Completion::Value(Ok(payload), _)
-                if payload.len() <= self.network.config.inline_up_to =>
-            {
+            Completion::Failed(error) => Outcome::Failed(error),
+            Completion::Value(payload, _) if payload.len() <= self.network.config.inline_up_to => {
                 Outcome::Received(payload)
             }
-            Completion::Value(Ok(payload), tag) => {
+            Completion::Value(payload, tag) => {
                 // A large value made by a user function: from here on its clones share one name.
                 let value = self.near.depot.hold_new(payload);
                 self.ledger.enter(value, self.me);
