@@ -268,11 +268,13 @@ mod tests {
     #[test]
     fn cut_padded_and_foreign_frames_are_rejected() {
         let verdicts = vec![Verdict { part: 3, choice: 1 }];
-        let whole = send(Offer::Kept { serial: 900, verdicts });
-        assert!(accepted(&whole));
-        assert!((0..whole.len()).all(|cut| !accepted(&whole[..cut])));
-        assert!(!accepted(&[&whole[..], &[0]].concat()));
-        assert!(!accepted(&[&[VERSION + 1], &whole[1..]].concat()));
+        let inline = Offer::Inline(Payload::encode(&[1u8; 20]).unwrap());
+        for whole in [Offer::Kept { serial: 900, verdicts }, inline].map(send) {
+            assert!(accepted(&whole));
+            assert!((0..whole.len()).all(|cut| !accepted(&whole[..cut])));
+            assert!(!accepted(&[&whole[..], &[0]].concat()));
+            assert!(!accepted(&[&[VERSION + 1], &whole[1..]].concat()));
+        }
     }
 
     #[test]
