@@ -6,6 +6,7 @@ mod code;
 mod faults;
 mod messages;
 mod ports;
+mod security;
 mod sites;
 mod support;
 mod traffic;

@@ -4,8 +4,8 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::time::Duration;
 use zenoh::{Session, Wait};
 
-use super::Error;
 use super::wire::MAX_FRAME;
+use super::{Error, security};
 
 /// Where a [`Site`](super::Site) finds the others, and the limits that it keeps to.
 #[derive(Clone, Debug)]
@@ -39,9 +39,14 @@ impl Config {
         Self::new(Reach::Loopback(port))
     }
 
-    /// Whatever network `config` describes: other machines, routers, TLS.
+    /// Whatever network `config` describes: other machines, routers, passwords, TLS.
     ///
-    /// Its lease, the time for which it blocks when congested, and its largest message are overwritten.
+    /// Its lease, the time for which it blocks when congested, and its largest message are overwritten. So is
+    /// scouting's `autoconnect`, at a host that authenticates and at a site that has only a dictionary of passwords:
+    /// Zenoh does not check those to whom it connects.
+    ///
+    /// A security setting that would have no effect makes [`Site::host`](super::Site::host) and
+    /// [`Site::attach`](super::Site::attach) fail. If it needs a feature of the crate `zenoh`, the error names that.
     pub fn zenoh(config: zenoh::Config) -> Self {
         Self::new(Reach::Zenoh(Box::new(config)))
     }
@@ -79,7 +84,8 @@ impl Config {
     pub(super) fn open(&self, role: Role) -> Result<(Session, Option<u16>), Error> {
         let host = match &self.reach {
             Reach::Zenoh(config) => {
-                return Ok((self.start((**config).clone()).map_err(Error::network)?, None));
+                let config = security::enforce(config, role).map_err(Error::network)?;
+                return Ok((self.start(config).map_err(Error::network)?, None));
             }
             Reach::Loopback(port) => *port,
         };

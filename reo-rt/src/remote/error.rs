@@ -9,9 +9,9 @@ use super::wire::MAX_VALUE;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// Zenoh could not be set up; the text is Zenoh's.
+    /// Zenoh could not be set up, or would ignore a security setting; the text says why.
     Network(String),
-    /// No host of that name answered within the lease.
+    /// No host of that name answered within the lease, or it did not let this site in.
     NoHost,
     /// The host has another definition, or speaks another version of the protocol; the text says what differs.
     Mismatch(String),

@@ -43,6 +43,7 @@ mod error;
 mod host;
 mod member;
 mod network;
+mod security;
 mod site;
 mod store;
 mod wire;

@@ -29,7 +29,8 @@ impl<C: Remote> Site<C> {
     ///
     /// # Errors
     ///
-    /// [`Error::Network`] if Zenoh cannot start, for instance because the address is in use.
+    /// [`Error::Network`] if Zenoh cannot start, for instance because the address is in use, or if it would ignore a
+    /// security setting of `config`.
     pub fn host(config: &Config, name: &str, connector: C) -> Result<Self, Error> {
         Self::start(config, name, connector, Role::Host)
     }
@@ -41,7 +42,8 @@ impl<C: Remote> Site<C> {
     ///
     /// # Errors
     ///
-    /// [`Error::Network`], [`Error::NoHost`] or [`Error::Mismatch`].
+    /// [`Error::Network`] as for [`host`](Self::host), [`Error::NoHost`] or [`Error::Mismatch`]. A wrong or missing
+    /// password gives `Network` in Zenoh's mode `client`, and `NoHost` in the mode `peer`.
     pub fn attach(config: &Config, name: &str, connector: C) -> Result<Self, Error> {
         Self::start(config, name, connector, Role::Member)
     }
