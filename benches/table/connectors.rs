@@ -24,26 +24,6 @@ reo! {
         a -> fifo(capacity) -> b;
     }
 
-    pub connector Arrows(n: usize) {
-        input a: u64;
-        output b: u64;
-
-        a -> x[1];
-        for i in 2..n {
-            x[i - 1] -> x[i];
-        }
-        x[n - 1] -> b;
-    }
-
-    pub connector HundredArrows = Arrows(100);
-
-    pub connector HundredArrowsToFifo1 {
-        input a: u64;
-        output b: u64;
-
-        a -> Arrows(100) -> fifo1() -> b;
-    }
-
     pub connector Barrier(n: usize) {
         input arrive[n]: ();
 
@@ -72,35 +52,6 @@ reo! {
     pub connector Alternator4 = Alternator(4);
     pub connector Alternator8 = Alternator(8);
 
-    pub connector OrderedMerge(n: usize) {
-        input tails[n]: u64;
-        output head: u64;
-        let x[n]: u64;
-
-        for i in 0..n {
-            tails[i] -> fifo1() -> x[i];
-        }
-        x -> seq();
-        x -> head;
-    }
-
-    pub connector OrderedMerge2 = OrderedMerge(2);
-    pub connector OrderedMerge4 = OrderedMerge(4);
-    pub connector OrderedMerge8 = OrderedMerge(8);
-
-    pub connector Broadcast(n: usize) {
-        input tail: u64;
-        output heads[n]: u64;
-
-        for i in 0..n {
-            tail -> fifo1() -> heads[i];
-        }
-    }
-
-    pub connector Broadcast2 = Broadcast(2);
-    pub connector Broadcast4 = Broadcast(4);
-    pub connector Broadcast8 = Broadcast(8);
-
     pub connector Lock(n: usize) {
         input acquire[n]: ();
         input release[n]: ();
@@ -115,9 +66,7 @@ reo! {
         }
     }
 
-    pub connector Lock2 = Lock(2);
     pub connector Lock4 = Lock(4);
-    pub connector Lock8 = Lock(8);
 
     /// A barrier, and a sum of one part from each worker that goes back to them all.
     pub connector Team(n: usize) {
@@ -132,8 +81,8 @@ reo! {
         }
     }
 
-    /// The queues between the stages of a pipeline.
-    pub connector Pipeline(links: usize, depth: usize) {
+    /// The queues between the stages of a wavefront.
+    pub connector Links(links: usize, depth: usize) {
         input tails[links]: u64;
         output heads[links]: u64;
 
@@ -143,36 +92,19 @@ reo! {
     }
 }
 
-/// A number of parties, and when the connector learns of it.
-#[derive(Clone, Copy)]
-pub enum Size {
-    Known(usize),
-    AtRunTime(usize),
-}
-
-impl Size {
-    pub fn n(self) -> usize {
-        let (Self::Known(n) | Self::AtRunTime(n)) = self;
-        n
-    }
-}
-
-/// Builds the member of a family that has `$size`, and gives `$ports` of it.
+/// Gives `$ports` of the member of a family for `$n` parties. The macro knows the sizes 2, 4 and 8;
+/// any other is chosen at run time.
 macro_rules! sized {
-    ($size:expr, $any:ident, $two:ident, $four:ident, $eight:ident, |$it:ident| $ports:expr) => {
-        sized!(@match $size, $it, $ports,
-            Size::AtRunTime(n) => $any::new(n),
-            Size::Known(2) => $two::new(),
-            Size::Known(4) => $four::new(),
-            Size::Known(8) => $eight::new())
+    ($n:expr, $any:ident, $two:ident, $four:ident, $eight:ident, |$it:ident| $ports:expr) => {
+        sized!(@match $n, $it, $ports,
+            2 => $two::new(), 4 => $four::new(), 8 => $eight::new(), n => $any::new(n))
     };
-    (@match $size:expr, $it:ident, $ports:expr, $($case:pat => $new:expr),*) => {
-        match $size {
+    (@match $n:expr, $it:ident, $ports:expr, $($case:pat => $new:expr),*) => {
+        match $n {
             $($case => {
                 let $it = $new;
                 $ports
             })*
-            Size::Known(n) => panic!("no connector of known size {n}"),
         }
     };
 }
@@ -201,26 +133,17 @@ pub fn queue(capacity: usize) -> (Sender<u64>, Receiver<u64>) {
     }
 }
 
-pub fn barrier(size: Size) -> Vec<Sender<()>> {
-    sized!(size, Barrier, Barrier2, Barrier4, Barrier8, |it| all(it.arrive))
+pub fn barrier(n: usize) -> Vec<Sender<()>> {
+    sized!(n, Barrier, Barrier2, Barrier4, Barrier8, |it| all(it.arrive))
 }
 
-pub fn alternator(size: Size) -> FanIn {
-    sized!(size, Alternator, Alternator2, Alternator4, Alternator8, |it| (all(it.tails), it.head))
-}
-
-pub fn ordered_merge(size: Size) -> FanIn {
-    sized!(size, OrderedMerge, OrderedMerge2, OrderedMerge4, OrderedMerge8, |it| (
-        all(it.tails),
-        it.head
-    ))
-}
-
-pub fn broadcast(size: Size) -> (Sender<u64>, Vec<Receiver<u64>>) {
-    sized!(size, Broadcast, Broadcast2, Broadcast4, Broadcast8, |it| (it.tail, all(it.heads)))
+pub fn alternator(n: usize) -> FanIn {
+    sized!(n, Alternator, Alternator2, Alternator4, Alternator8, |it| (all(it.tails), it.head))
 }
 
 /// Each party's ports to acquire and to release.
-pub fn lock(size: Size) -> Vec<(Sender<()>, Sender<()>)> {
-    sized!(size, Lock, Lock2, Lock4, Lock8, |it| std::iter::zip(it.acquire, it.release).collect())
+pub fn lock(n: usize) -> Vec<(Sender<()>, Sender<()>)> {
+    assert_eq!(n, 4, "the table has one size of lock");
+    let Lock4 { acquire, release } = Lock4::new();
+    std::iter::zip(acquire, release).collect()
 }

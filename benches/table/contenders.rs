@@ -4,14 +4,11 @@ use std::iter::zip;
 
 use reo_harness::ports::{Exclude, Meet, Put, Reduce, Take};
 use reo_harness::workloads::Order::{InTurn, PerProducer};
-use reo_harness::workloads::{Load, Order, barrier, cg, echo, fan_in, fan_out, lock, wavefront};
-use reo_harness::{Host, Job, Protocol};
+use reo_harness::workloads::{Load, Order, barrier, cg, echo, fan_in, lock, wavefront};
+use reo_harness::{Contender, Host, Job, Protocol, Role};
 use reo_rt::{Receiver, Sender};
 
-use crate::connectors::{self, FanIn, HundredArrows, HundredArrowsToFifo1, Pipeline, Size, Team};
-
-/// Makes a fresh job for each sample.
-pub type Jobs = Box<dyn Fn(Load) -> Job>;
+use crate::connectors::{self, FanIn, Links, Team};
 
 /// Ports that a task awaits, or else that a thread blocks on.
 struct Port<P, const TASK: bool>(P);
@@ -78,8 +75,8 @@ fn team(n: usize) -> Vec<Member> {
         .collect()
 }
 
-fn pipeline(n: usize) -> (Vec<impl Put>, Vec<impl Take>) {
-    let Pipeline { tails, heads } = Pipeline::new(n - 1, wavefront::DEPTH);
+fn links(n: usize) -> (Vec<impl Put>, Vec<impl Take>) {
+    let Links { tails, heads } = Links::new(n - 1, wavefront::DEPTH);
     (each::<_, false>(tails), each::<_, false>(heads))
 }
 
@@ -87,70 +84,27 @@ fn merging<const TASK: bool>(load: Load, order: Order, (tails, head): FanIn) -> 
     fan_in(load, order, (each::<_, TASK>(tails), Port::<_, TASK>(head)))
 }
 
-fn echoing<const TASK: bool>(
-    load: Load,
-    tails: Vec<Sender<u64>>,
-    heads: Vec<Receiver<u64>>,
-) -> Job {
-    echo(load, (each::<_, TASK>(tails), each::<_, TASK>(heads)))
-}
-
-fn build<const TASK: bool>(protocol: Protocol, size: Size, load: Load) -> Job {
+fn build<const TASK: bool>(protocol: Protocol, n: usize, load: Load) -> Job {
     let queue = |capacity| {
         let (tail, head) = connectors::queue(capacity);
-        merging::<TASK>(load, PerProducer, (vec![tail; size.n()], head))
+        merging::<TASK>(load, PerProducer, (vec![tail; n], head))
     };
     match protocol {
         Protocol::Rendezvous => queue(0),
         Protocol::Queue(capacity) => queue(capacity),
         Protocol::Echo(capacity) => {
             let (tail, head) = connectors::queue(capacity);
-            echoing::<TASK>(load, vec![tail], vec![head])
+            echo(load, (Port::<_, TASK>(tail), Port::<_, TASK>(head)))
         }
-        Protocol::Barrier => barrier(load, each::<_, TASK>(connectors::barrier(size))),
-        Protocol::Alternator => merging::<TASK>(load, InTurn, connectors::alternator(size)),
-        Protocol::OrderedMerge => merging::<TASK>(load, InTurn, connectors::ordered_merge(size)),
-        Protocol::Broadcast => {
-            let (tail, heads) = connectors::broadcast(size);
-            fan_out(load, (Port::<_, TASK>(tail), each::<_, TASK>(heads)))
-        }
-        Protocol::Lock => lock(load, each::<_, TASK>(connectors::lock(size))),
-        Protocol::Cg(class) => cg::job(class, || team(size.n())),
-        Protocol::Wavefront => wavefront::job(|| pipeline(size.n())),
+        Protocol::Barrier => barrier(load, each::<_, TASK>(connectors::barrier(n))),
+        Protocol::Alternator => merging::<TASK>(load, InTurn, connectors::alternator(n)),
+        Protocol::Lock => lock(load, each::<_, TASK>(connectors::lock(n))),
+        Protocol::Cg => cg::job(|| team(n)),
+        Protocol::Wavefront => wavefront::job(|| links(n)),
     }
 }
 
-pub fn job(protocol: Protocol, size: Size, host: Host) -> Jobs {
+pub fn reo(protocol: Protocol, n: usize, host: Host) -> Contender {
     let build = if host == Host::Tokio { build::<true> } else { build::<false> };
-    Box::new(move |load| build(protocol, size, load))
-}
-
-/// One thread plays every party, which the buffers of these two protocols allow.
-pub fn on_one_thread(protocol: Protocol, size: Size) -> Jobs {
-    Box::new(move |load| match protocol {
-        Protocol::OrderedMerge => {
-            let (tails, head) = connectors::ordered_merge(size);
-            echoing::<false>(load, tails, vec![head])
-        }
-        Protocol::Broadcast => {
-            let (tail, heads) = connectors::broadcast(size);
-            echoing::<false>(load, vec![tail], heads)
-        }
-        _ => panic!("{protocol:?} needs several threads"),
-    })
-}
-
-/// As [`job`], with a hundred arrows where that has one.
-pub fn hundred_arrows(protocol: Protocol) -> Jobs {
-    Box::new(move |load| match protocol {
-        Protocol::Rendezvous => {
-            let HundredArrows { a, b } = HundredArrows::new();
-            merging::<false>(load, PerProducer, (vec![a], b))
-        }
-        Protocol::Echo(1) => {
-            let HundredArrowsToFifo1 { a, b } = HundredArrowsToFifo1::new();
-            echoing::<false>(load, vec![a], vec![b])
-        }
-        _ => panic!("{protocol:?} has no form with a hundred arrows"),
-    })
+    Contender::new("reo", Role::Subject, move |load| build(protocol, n, load))
 }

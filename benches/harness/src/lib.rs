@@ -19,4 +19,4 @@ pub mod workloads;
 
 pub use cli::main;
 pub use host::{Host, Job};
-pub use row::{Contender, Protocol, Role, Row, Target};
+pub use row::{Contender, Peers, Protocol, Role, Row, Target};

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::host::Extent;
-use crate::row::{Contender, Role, Row};
-use crate::workloads::{Compute, Load};
+use crate::row::{Contender, Peers, Role, Row};
+use crate::workloads::Load;
 
 /// A peer that is this many times slower than the best of its kind is sampled no further.
 const HOPELESS: f64 = 2.0;
@@ -78,14 +78,13 @@ impl Series<'_> {
 
     /// Whether even its best sample is far behind a peer that competes for the same columns.
     fn is_hopeless(&self, all: &[Self]) -> bool {
+        let mut columns = vec![Peers::All, Peers::Standard, self.row.target.against];
+        columns.retain(|peers| peers.include(self.contender.role));
         let beats = |other: &Self| {
-            let is_rival = matches!(
-                (self.contender.role, other.contender.role),
-                (Role::Peer, Role::Peer) | (Role::Peer | Role::Standard, Role::Standard)
-            );
+            let is_rival = columns.iter().all(|peers| peers.include(other.contender.role));
             is_rival && quantile(&other.wall, 0.5) * HOPELESS < quantile(&self.wall, 0.0)
         };
-        all.iter().any(beats)
+        !columns.is_empty() && all.iter().any(beats)
     }
 
     fn score(&self) -> Score {
@@ -101,7 +100,7 @@ impl Series<'_> {
 }
 
 pub fn measure(row: &Row, effort: Effort) -> Vec<Score> {
-    let load = Load { rounds: Load::FIRST, compute: Compute::micros(row.compute_us) };
+    let load = Load { rounds: Load::FIRST };
     let mut all: Vec<_> = (row.contenders.iter())
         .map(|contender| Series { row, contender, load, wall: Vec::new(), cpu: Vec::new() })
         .collect();

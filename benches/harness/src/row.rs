@@ -4,12 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::host::{Host, Job};
 use crate::workloads::Load;
-use crate::workloads::cg::Class;
 
 /// What the parties of a row do. `n` is the number of parties that comes with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Protocol {
-    /// `n` producers and a consumer; a send returns once its value is received.
+    /// A producer and a consumer; a send returns once its value is received.
     Rendezvous,
     /// `n` producers and a consumer share a queue of this many places.
     Queue(usize),
@@ -19,14 +18,10 @@ pub enum Protocol {
     Barrier,
     /// The sends of `n` producers return together, once the consumer asks for the first value.
     Alternator,
-    /// `n` producers have a one-place buffer each, which the consumer empties in turn.
-    OrderedMerge,
-    /// `n` consumers have a one-place buffer each, and the producer fills them all.
-    Broadcast,
     /// `n` parties share a fair lock.
     Lock,
     /// `n` workers run the NAS CG kernel.
-    Cg(Class),
+    Cg,
     /// `n` workers sweep a grid as a pipeline.
     Wavefront,
 }
@@ -36,21 +31,46 @@ pub enum Protocol {
 pub enum Role {
     /// What the row is about.
     Subject,
-    /// A peer built on crossbeam-channel or std, or for tasks on tokio.
-    Standard,
-    /// Any other peer.
-    Peer,
+    /// Another way to do the same work.
+    Peer {
+        /// Built on crossbeam-channel or std, or for tasks on tokio.
+        is_standard: bool,
+        /// Built on a library's channels, and not on atomics or locks.
+        is_channels: bool,
+    },
     /// Not a peer: a cache line going there and back.
     Floor,
 }
 
-/// The least acceptable ratio of a peer's time to the subject's.
+/// Some of a row's peers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Peers {
+    /// Every peer.
+    All,
+    /// Those built on crossbeam-channel or std, or for tasks on tokio.
+    Standard,
+    /// Those built on a library's channels.
+    Channels,
+}
+
+impl Peers {
+    pub(crate) fn include(self, role: Role) -> bool {
+        let Role::Peer { is_standard, is_channels } = role else { return false };
+        match self {
+            Self::All => true,
+            Self::Standard => is_standard,
+            Self::Channels => is_channels,
+        }
+    }
+}
+
+/// What the subject should reach.
 #[derive(Clone, Copy, Debug)]
-pub enum Target {
-    /// Against the fastest of all peers.
-    Fastest(f64),
-    /// Against the fastest [`Role::Standard`] peer.
-    Standard(f64),
+pub struct Target {
+    /// The least acceptable ratio of a peer's time to the subject's.
+    pub ratio: f64,
+    /// That peer is the fastest of these.
+    pub against: Peers,
 }
 
 /// One way to do a row's work.
@@ -75,8 +95,6 @@ pub struct Row {
     pub name: String,
     /// Where the parties run.
     pub host: Host,
-    /// Microseconds for which each party computes after each of its operations.
-    pub compute_us: u64,
     /// What the subject should reach.
     pub target: Target,
     /// One subject, and at least one peer of the kind that the target names.

@@ -8,12 +8,11 @@ use crate::baselines::peers;
 use crate::measure::{Score, quantile};
 use crate::ports::{Exclude, Meet, Put, Reduce, Take};
 use crate::report::{Outcome, chart, table};
-use crate::workloads::cg::Class;
-use crate::workloads::{self, Compute, Load, Order};
-use crate::{Host, Job, Protocol, Role, Row, Target};
+use crate::workloads::{self, Load, Order};
+use crate::{Host, Job, Peers, Protocol, Role, Row, Target};
 
 fn load() -> Load {
-    Load { rounds: 2 * Load::FIRST, compute: Compute::micros(0) }
+    Load { rounds: 2 * Load::FIRST }
 }
 
 fn passes(host: Host, job: Job) -> bool {
@@ -29,12 +28,12 @@ fn passes(host: Host, job: Job) -> bool {
 fn every_baseline_passes_its_check() {
     use Protocol::*;
     let channels = [Rendezvous, Queue(1), Echo(1)].map(|protocol| (protocol, 1));
-    let protocols = [Queue(4), Barrier, Alternator, OrderedMerge, Broadcast, Lock];
+    let protocols = [Queue(4), Barrier, Alternator, Lock];
     let cases = protocols.into_iter().flat_map(|protocol| [(protocol, 2), (protocol, 3)]);
     for (protocol, n) in cases.chain(channels) {
         for host in [Host::Threads, Host::Tokio] {
             let peers = peers(protocol, n, host);
-            assert!(peers.iter().any(|peer| peer.role == Role::Standard));
+            assert!(peers.iter().any(|peer| Peers::Standard.include(peer.role)));
             for peer in peers {
                 assert!(passes(host, (peer.job)(load())), "{} as {protocol:?}", peer.name);
             }
@@ -44,7 +43,7 @@ fn every_baseline_passes_its_check() {
 
 #[test]
 fn whole_programs_give_the_known_results() {
-    for protocol in [Protocol::Cg(Class::S), Protocol::Wavefront] {
+    for protocol in [Protocol::Cg, Protocol::Wavefront] {
         let peer = &peers(protocol, 3, Host::Threads)[0];
         assert!(passes(Host::Threads, (peer.job)(load())), "{protocol:?}");
     }
@@ -85,9 +84,9 @@ fn every_check_catches_a_broken_protocol() {
         workloads::fan_in(load(), Order::InTurn, (two(), Broken)),
         workloads::fan_in(load(), Order::PerProducer, (two(), Broken)),
         workloads::fan_out(load(), (Broken, two())),
-        workloads::echo(load(), (two(), two())),
+        workloads::echo(load(), (Broken, Broken)),
         workloads::lock(load(), two()),
-        workloads::cg::job(Class::S, two),
+        workloads::cg::job(two),
         workloads::wavefront::job(|| (two(), two())),
     ];
     for (index, job) in jobs.into_iter().enumerate() {
@@ -104,28 +103,33 @@ fn quantiles_interpolate() {
 
 #[test]
 fn a_target_is_judged_against_the_peer_that_it_names() {
-    let report = |target| {
+    let report = |against| {
         let score = |name: &str, role, wall: f64| {
             let name = name.to_owned();
             Score { name, role, samples: 1, wall, wall_quartiles: (wall, wall), cpu: 2.0 * wall }
         };
         let scores = vec![
             score("reo", Role::Subject, 200.0),
-            score("slow", Role::Standard, 3000.0),
-            score("fast", Role::Peer, 100.0),
+            score("slow", Role::Peer { is_standard: true, is_channels: true }, 3000.0),
+            score("middling", Role::Peer { is_standard: false, is_channels: true }, 300.0),
+            score("fast", Role::Peer { is_standard: false, is_channels: false }, 100.0),
             score("floor", Role::Floor, 50.0),
         ];
         let (name, host) = ("a <& b".to_owned(), Host::Threads);
-        let row = Row { group: "g", name, host, compute_us: 0, target, contenders: Vec::new() };
+        let target = Target { ratio: 1.0, against };
+        let row = Row { group: "g", name, host, target, contenders: Vec::new() };
         let outcome = Outcome { row: &row, scores };
         (table::line(&outcome), chart::svg(&[outcome]))
     };
-    let (line, svg) = report(Target::Fastest(1.0));
+    let (line, svg) = report(Peers::All);
     assert_eq!(
         line,
-        "| g: a <& b | 1.00× | **no** | 0.50× | fast | 15.00× | 200 ns / 400 ns | 100 ns / 200 ns | 4.0 |"
+        "| g: a <& b | 1.00× | **no** | 0.50× | fast | 200 ns / 400 ns | 100 ns / 200 ns | 15.00× |  | 4.0 |"
     );
     assert!(svg.contains(">a &lt;&amp; b<") && svg.contains(">0.50×<"));
-    let (line, svg) = report(Target::Standard(1.0));
+    let (line, svg) = report(Peers::Standard);
     assert!(line.contains("| yes |") && svg.contains(">15.00×<"));
+    let (line, svg) = report(Peers::Channels);
+    assert!(line.contains("| 1.00× channels | yes | 1.50× | middling |"));
+    assert!(line.contains("| 0.50× fast |") && svg.contains(">1.50×<"));
 }

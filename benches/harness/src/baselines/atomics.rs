@@ -130,37 +130,6 @@ pub fn alternator(waiting: Waiting, n: usize) -> (Vec<impl Put>, impl Take) {
     (tails, Collect { seat, held: [0; MAX_PARTIES], next: n })
 }
 
-struct Publish(Seat);
-
-impl Put for Publish {
-    async fn put(&mut self, value: u64) {
-        let Self(seat) = self;
-        seat.all_arrived().await;
-        seat.round += 1;
-        seat.board.values[0].store(value, Relaxed);
-        seat.announce();
-    }
-}
-
-struct Subscribe(Seat);
-
-impl Take for Subscribe {
-    async fn take(&mut self) -> u64 {
-        let Self(seat) = self;
-        seat.round += 1;
-        seat.announced().await;
-        let value = seat.board.values[0].load(Relaxed);
-        seat.arrive();
-        value
-    }
-}
-
-/// One shared place, and a count of its readers.
-pub fn broadcast(waiting: Waiting, n: usize) -> (impl Put, Vec<impl Take>) {
-    let seat = Seat::new(waiting, n);
-    (Publish(seat.clone()), (0..n).map(|_| Subscribe(seat.clone())).collect())
-}
-
 /// One end of a ring for one producer and one consumer. A place holds its value plus one, or 0 if
 /// it is empty, so the ends share no indices.
 #[derive(Clone)]

@@ -16,25 +16,6 @@ pub fn several<C: Channel>(kind: C, capacity: usize, n: usize) -> (Vec<C::Tail>,
     (0..n).map(|_| kind.bounded(capacity)).unzip()
 }
 
-/// Receives from each channel in turn.
-struct InTurn<T> {
-    heads: Ends<T>,
-    next: usize,
-}
-
-impl<T: Take> Take for InTurn<T> {
-    async fn take(&mut self) -> u64 {
-        let turn = self.next;
-        self.next = if turn + 1 == self.heads.len() { 0 } else { turn + 1 };
-        self.heads[turn].take().await
-    }
-}
-
-pub fn ordered_merge<C: Channel>(kind: C, n: usize) -> (Vec<impl Put>, impl Take) {
-    let (tails, heads) = several(kind, 1, n);
-    (tails, InTurn { heads: padded(heads), next: 0 })
-}
-
 /// Sends to every channel.
 struct ToAll<P>(Ends<P>);
 
@@ -44,12 +25,6 @@ impl<P: Put> Put for ToAll<P> {
             tail.put(value).await;
         }
     }
-}
-
-/// Promises less than the connector, which fills all buffers in one step.
-pub fn broadcast<C: Channel>(kind: C, n: usize) -> (impl Put, Vec<impl Take>) {
-    let (tails, heads) = several(kind, 1, n);
-    (ToAll(padded(tails)), heads)
 }
 
 /// Sends, then waits to be let go.

@@ -10,32 +10,36 @@ use std::sync::Arc;
 use self::libraries::Library;
 use self::signal::Waiting;
 use crate::host::{Host, Job};
-use crate::row::Role::{Peer, Standard};
 use crate::row::{Contender, Protocol, Role};
 use crate::workloads::Order::{InTurn, PerProducer};
-use crate::workloads::{Load, barrier, cg, echo, fan_in, fan_out, lock, round_trip, wavefront};
+use crate::workloads::{Load, barrier, cg, echo, fan_in, lock, round_trip, wavefront};
+
+const STANDARD_CHANNELS: Role = Role::Peer { is_standard: true, is_channels: true };
+const CHANNELS: Role = Role::Peer { is_standard: false, is_channels: true };
+const STANDARD: Role = Role::Peer { is_standard: true, is_channels: false };
+const OTHER: Role = Role::Peer { is_standard: false, is_channels: false };
 
 /// The peers that run `protocol` for `n` parties on `host`.
 pub fn peers(protocol: Protocol, n: usize, host: Host) -> Vec<Contender> {
     let mut field = Field { protocol, n, host, contenders: Vec::new() };
     if host == Host::Tokio {
-        field.library("tokio mpsc", Standard, libraries::Tokio);
-        field.library("kanal", Peer, libraries::KanalAsync);
-        field.library("flume", Peer, libraries::FlumeAsync);
-        field.library("crossfire", Peer, libraries::CrossfireAsync);
-        field.atomics("tokio Notify", Standard, Waiting::Notify);
+        field.library("tokio mpsc", STANDARD_CHANNELS, libraries::Tokio);
+        field.library("kanal", CHANNELS, libraries::KanalAsync);
+        field.library("flume", CHANNELS, libraries::FlumeAsync);
+        field.library("crossfire", CHANNELS, libraries::CrossfireAsync);
+        field.atomics("tokio Notify", STANDARD, Waiting::Notify);
     } else {
-        field.library("crossbeam-channel", Standard, libraries::Crossbeam);
-        field.library("std mpsc", Standard, libraries::Std);
-        field.library("kanal", Peer, libraries::Kanal);
-        field.library("flume", Peer, libraries::Flume);
-        field.library("crossfire", Peer, libraries::Crossfire);
-        field.atomics("std Condvar", Standard, Waiting::Std { spins: 0, yields: 0 });
-        field.atomics("parking_lot Condvar", Peer, Waiting::ParkingLot);
-        field.atomics("atomics, yield", Peer, Waiting::Yield { spins: 0 });
-        field.atomics("atomics, short spin", Peer, Waiting::Yield { spins: 12 });
-        field.atomics("atomics, long spin", Peer, Waiting::Yield { spins: 200 });
-        field.atomics("atomics, spin and park", Peer, Waiting::Std { spins: 12, yields: 64 });
+        field.library("crossbeam-channel", STANDARD_CHANNELS, libraries::Crossbeam);
+        field.library("std mpsc", STANDARD_CHANNELS, libraries::Std);
+        field.library("kanal", CHANNELS, libraries::Kanal);
+        field.library("flume", CHANNELS, libraries::Flume);
+        field.library("crossfire", CHANNELS, libraries::Crossfire);
+        field.atomics("std Condvar", STANDARD, Waiting::Std { spins: 0, yields: 0 });
+        field.atomics("parking_lot Condvar", OTHER, Waiting::ParkingLot);
+        field.atomics("atomics, yield", OTHER, Waiting::Yield { spins: 0 });
+        field.atomics("atomics, short spin", OTHER, Waiting::Yield { spins: 12 });
+        field.atomics("atomics, long spin", OTHER, Waiting::Yield { spins: 200 });
+        field.atomics("atomics, spin and park", OTHER, Waiting::Std { spins: 12, yields: 64 });
     }
     field.ready_made();
     field.contenders
@@ -68,8 +72,8 @@ impl Field {
         let queue = move |capacity| {
             move |load| match n {
                 1 => {
-                    let (tails, mut heads) = channels::several(kind, capacity, 1);
-                    fan_in(load, PerProducer, (tails, heads.remove(0)))
+                    let (tail, head) = kind.bounded(capacity);
+                    fan_in(load, PerProducer, (vec![tail], head))
                 }
                 _ => fan_in(load, PerProducer, kind.shared(capacity, n)),
             }
@@ -77,12 +81,10 @@ impl Field {
         let alternator = move |load| fan_in(load, InTurn, channels::alternator(kind, n));
         match self.protocol {
             Protocol::Rendezvous if L::HAS_RENDEZVOUS => self.add(name, role, queue(0)),
-            Protocol::Rendezvous if n == 1 => {
-                self.add(&format!("{name}, with reply"), role, alternator)
-            }
+            Protocol::Rendezvous => self.add(&format!("{name}, with reply"), role, alternator),
             Protocol::Queue(capacity) => self.add(name, role, queue(capacity)),
             Protocol::Echo(capacity) => {
-                self.add(name, role, move |load| echo(load, channels::several(kind, capacity, 1)));
+                self.add(name, role, move |load| echo(load, kind.bounded(capacity)));
             }
             Protocol::Barrier => {
                 self.add(name, role, move |load| barrier(load, channels::barrier(kind, n)));
@@ -92,18 +94,10 @@ impl Field {
                 }
             }
             Protocol::Alternator => self.add(name, role, alternator),
-            Protocol::OrderedMerge => {
-                self.add(name, role, move |load| {
-                    fan_in(load, InTurn, channels::ordered_merge(kind, n))
-                });
-            }
-            Protocol::Broadcast => {
-                self.add(name, role, move |load| fan_out(load, channels::broadcast(kind, n)));
-            }
             Protocol::Wavefront => self.add(name, role, move |_| {
                 wavefront::job(|| channels::several(kind, wavefront::DEPTH, n - 1))
             }),
-            Protocol::Rendezvous | Protocol::Lock | Protocol::Cg(_) => {}
+            Protocol::Lock | Protocol::Cg => {}
         }
     }
 
@@ -112,30 +106,20 @@ impl Field {
         let alternator = move |load| fan_in(load, InTurn, atomics::alternator(waiting, n));
         match self.protocol {
             // A channel is compared with the libraries' channels, but tokio has no rendezvous.
-            Protocol::Rendezvous if self.host == Host::Tokio && n == 1 => {
-                self.add(name, role, alternator)
-            }
+            Protocol::Rendezvous if self.host == Host::Tokio => self.add(name, role, alternator),
             Protocol::Rendezvous | Protocol::Queue(_) | Protocol::Echo(_) => {}
             Protocol::Barrier => {
                 self.add(name, role, move |load| barrier(load, atomics::barrier(waiting, n)));
             }
             Protocol::Alternator => self.add(name, role, alternator),
-            Protocol::OrderedMerge => {
-                self.add(name, role, move |load| {
-                    fan_in(load, InTurn, channels::ordered_merge(waiting, n))
-                });
-            }
-            Protocol::Broadcast => {
-                self.add(name, role, move |load| fan_out(load, atomics::broadcast(waiting, n)));
-            }
             Protocol::Lock => {
                 self.add(name, role, move |load| lock(load, atomics::lock(waiting, n)))
             }
             // A run is too long to try every way of waiting; the barrier rows show these are no better.
-            Protocol::Cg(_)
+            Protocol::Cg
                 if matches!(waiting, Waiting::ParkingLot | Waiting::Yield { spins: 1.. }) => {}
-            Protocol::Cg(class) => self.add(name, role, move |_| {
-                cg::job(class, || atomics::summing(atomics::barrier(waiting, n)))
+            Protocol::Cg => self.add(name, role, move |_| {
+                cg::job(|| atomics::summing(atomics::barrier(waiting, n)))
             }),
             Protocol::Wavefront => self.add(name, role, move |_| {
                 wavefront::job(|| channels::several(waiting, wavefront::DEPTH, n - 1))
@@ -147,20 +131,20 @@ impl Field {
     fn ready_made(&mut self) {
         let n = self.n;
         match (self.protocol, self.host) {
-            (Protocol::Barrier, Host::Tokio) => self.add("tokio Barrier", Standard, move |load| {
+            (Protocol::Barrier, Host::Tokio) => self.add("tokio Barrier", STANDARD, move |load| {
                 barrier(load, shared(tokio::sync::Barrier::new(n), n))
             }),
-            (Protocol::Barrier, _) => self.add("std Barrier", Standard, move |load| {
+            (Protocol::Barrier, _) => self.add("std Barrier", STANDARD, move |load| {
                 barrier(load, shared(std::sync::Barrier::new(n), n))
             }),
-            (Protocol::Lock, Host::Tokio) => self.add("tokio Mutex", Standard, move |load| {
+            (Protocol::Lock, Host::Tokio) => self.add("tokio Mutex", STANDARD, move |load| {
                 lock(load, shared(tokio::sync::Mutex::new(()), n))
             }),
             (Protocol::Lock, _) => {
-                self.add("parking_lot FairMutex", Peer, move |load| {
+                self.add("parking_lot FairMutex", OTHER, move |load| {
                     lock(load, shared(parking_lot::FairMutex::new(()), n))
                 });
-                self.add("kanal token", Peer, move |load| {
+                self.add("kanal token", CHANNELS, move |load| {
                     let (tail, head) = kanal::bounded::<u64>(1);
                     tail.send(0).unwrap();
                     lock(load, vec![(tail, head); n])

@@ -27,7 +27,7 @@ fn rect(x: f64, y: usize, width: f64, height: usize, attributes: &str) -> String
 }
 
 fn bar(outcome: &Outcome, y: usize) -> [String; 4] {
-    let (ratio, target) = outcome.against_target();
+    let (ratio, target) = (outcome.speedup(outcome.rival()), outcome.row.target.ratio);
     let fill = format!(r#"fill="{}""#, if outcome.is_met() { MET } else { MISSED });
     let (left, right) = (x(ratio.min(1.0)), x(ratio.max(1.0)));
     [

@@ -4,7 +4,7 @@ pub mod chart;
 pub mod table;
 
 use crate::measure::Score;
-use crate::row::{Role, Row, Target};
+use crate::row::{Peers, Role, Row};
 
 /// A measured row.
 pub struct Outcome<'a> {
@@ -13,17 +13,22 @@ pub struct Outcome<'a> {
 }
 
 impl Outcome<'_> {
-    fn best(&self, roles: &[Role]) -> Option<&Score> {
-        let scores = self.scores.iter().filter(|score| roles.contains(&score.role));
-        scores.min_by(|a, b| a.wall.total_cmp(&b.wall))
+    fn with_role(&self, role: Role) -> Option<&Score> {
+        self.scores.iter().find(|score| score.role == role)
     }
 
     fn subject(&self) -> &Score {
-        self.best(&[Role::Subject]).expect("a row has a subject")
+        self.with_role(Role::Subject).expect("a row has a subject")
     }
 
-    fn fastest_peer(&self) -> &Score {
-        self.best(&[Role::Standard, Role::Peer]).expect("a row has a peer")
+    fn fastest(&self, peers: Peers) -> Option<&Score> {
+        let scores = self.scores.iter().filter(|score| peers.include(score.role));
+        scores.min_by(|a, b| a.wall.total_cmp(&b.wall))
+    }
+
+    /// The peer that the target speaks of.
+    fn rival(&self) -> &Score {
+        self.fastest(self.row.target.against).expect("a row has the peer that its target names")
     }
 
     /// How many times faster the subject is.
@@ -31,19 +36,7 @@ impl Outcome<'_> {
         peer.wall / self.subject().wall
     }
 
-    /// The speed-up that the target speaks of, and the least that it asks for.
-    fn against_target(&self) -> (f64, f64) {
-        match self.row.target {
-            Target::Fastest(least) => (self.speedup(self.fastest_peer()), least),
-            Target::Standard(least) => {
-                let peer = self.best(&[Role::Standard]).expect("the target names a standard peer");
-                (self.speedup(peer), least)
-            }
-        }
-    }
-
     pub fn is_met(&self) -> bool {
-        let (speedup, least) = self.against_target();
-        speedup >= least
+        self.speedup(self.rival()) >= self.row.target.ratio
     }
 }

@@ -2,28 +2,32 @@
 
 use super::Outcome;
 use crate::measure::{Score, quantile};
-use crate::row::{Role, Target};
+use crate::row::{Peers, Role, Target};
 
 pub const HEADER: &str = "\
-| Work | Target | Met | Ratio | Fastest peer | Ratio to standard | reo wall / CPU | Peer wall / CPU | Round trips |
-|---|--:|---|--:|---|--:|--:|--:|--:|";
+| Work | Target | Met | Ratio | Peer | reo wall / CPU | Peer wall / CPU | Ratio to standard | Ratio to fastest | Round trips |
+|---|--:|---|--:|---|--:|--:|--:|---|--:|";
 
 pub fn line(outcome: &Outcome) -> String {
-    let (subject, peer) = (outcome.subject(), outcome.fastest_peer());
-    let standard = outcome.best(&[Role::Standard]);
-    let floor = outcome.best(&[Role::Floor]);
+    let (subject, peer) = (outcome.subject(), outcome.rival());
+    let Target { ratio: least, against } = outcome.row.target;
+    let ratio = |peer| format!("{:.2}×", outcome.speedup(peer));
+    let faster = outcome.fastest(Peers::All).filter(|fastest| fastest.wall < peer.wall);
+    let floor = outcome.with_role(Role::Floor);
     let cells = [
         outcome.row.title(),
-        match outcome.row.target {
-            Target::Fastest(least) => format!("{least:.2}×"),
-            Target::Standard(least) => format!("{least:.2}× standard"),
+        match against {
+            Peers::All => format!("{least:.2}×"),
+            Peers::Standard => format!("{least:.2}× standard"),
+            Peers::Channels => format!("{least:.2}× channels"),
         },
         if outcome.is_met() { "yes" } else { "**no**" }.to_owned(),
-        format!("{:.2}×", outcome.speedup(peer)),
+        ratio(peer),
         peer.name.clone(),
-        standard.map_or(String::new(), |peer| format!("{:.2}×", outcome.speedup(peer))),
         times(subject),
         times(peer),
+        outcome.fastest(Peers::Standard).map_or(String::new(), ratio),
+        faster.map_or(String::new(), |peer| format!("{} {}", ratio(peer), peer.name)),
         floor.map_or(String::new(), |floor| format!("{:.1}", subject.wall / floor.wall)),
     ];
     format!("| {} |", cells.join(" | "))
@@ -44,8 +48,9 @@ pub fn details(outcome: &Outcome) -> String {
 pub fn summary(outcomes: &[Outcome]) -> String {
     let met = outcomes.iter().filter(|outcome| outcome.is_met()).count();
     let mut text = format!("{met} of {} rows meet their target.", outcomes.len());
-    let floors: Vec<_> =
-        (outcomes.iter()).filter_map(|outcome| Some(outcome.best(&[Role::Floor])?.wall)).collect();
+    let floors: Vec<_> = (outcomes.iter())
+        .filter_map(|outcome| Some(outcome.with_role(Role::Floor)?.wall))
+        .collect();
     if !floors.is_empty() {
         let [least, median, most] = [0.0, 0.5, 1.0].map(|rank| time(quantile(&floors, rank)));
         text += &format!(" A cache line's round trip took {median} ({least} to {most} by row).");

@@ -19,15 +19,6 @@ const GRADIENT_STEPS: usize = 25;
 const RCOND: f64 = 0.1;
 const TOLERANCE: f64 = 1e-10;
 
-/// A problem size.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Class {
-    /// 1400 rows.
-    S,
-    /// 7000 rows.
-    W,
-}
-
 struct Problem {
     rows: Vec<Row>,
     shift: f64,
@@ -40,8 +31,8 @@ struct Row {
     values: Vec<f64>,
 }
 
-static S: LazyLock<Problem> = LazyLock::new(|| Problem::new(1400, 7, 10.0, 8.5971775078648));
-static W: LazyLock<Problem> = LazyLock::new(|| Problem::new(7000, 8, 12.0, 10.362595087124));
+/// The smallest of the published sizes.
+static CLASS_S: LazyLock<Problem> = LazyLock::new(|| Problem::new(1400, 7, 10.0, 8.5971775078648));
 
 impl Problem {
     /// The matrix is a weighted sum of outer products of random sparse vectors.
@@ -158,11 +149,8 @@ impl<R: Reduce> Worker<R> {
 }
 
 /// `build` gives each worker's port. An operation is one run, without making the matrix.
-pub fn job<R: Reduce>(class: Class, build: impl FnOnce() -> Vec<R>) -> Job {
-    let problem: &Problem = match class {
-        Class::S => &S,
-        Class::W => &W,
-    };
+pub fn job<R: Reduce>(build: impl FnOnce() -> Vec<R>) -> Job {
+    let problem: &Problem = &CLASS_S;
     let shared: Arc<[_]> = problem.rows.iter().map(|_| AtomicU64::new(0)).collect();
     let (mut job, teams) = program(build);
     let n = teams.len();

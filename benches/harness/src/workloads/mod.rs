@@ -3,7 +3,6 @@
 pub mod cg;
 pub mod wavefront;
 
-use std::hint::black_box;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
@@ -19,7 +18,6 @@ use crate::ports::{Exclude, Meet, Put, Take};
 pub struct Load {
     /// How often each party repeats its part.
     pub(crate) rounds: u64,
-    pub(crate) compute: Compute,
 }
 
 impl Load {
@@ -28,36 +26,6 @@ impl Load {
 
     fn job(self, operations_per_round: usize) -> Job {
         Job::new(Extent::Rounds { rounds: self.rounds, operations: operations_per_round as u64 })
-    }
-}
-
-/// Arithmetic between operations. It counts steps, since a clock would run on while preempted.
-#[derive(Clone, Copy)]
-pub(crate) struct Compute {
-    steps: u64,
-}
-
-impl Compute {
-    pub fn micros(micros: u64) -> Self {
-        let probe = Self { steps: 20_000 };
-        let time = |_| {
-            let start = Instant::now();
-            probe.run();
-            start.elapsed().as_nanos() as u64
-        };
-        let nanos = (0..9).map(time).min().expect("nine probes");
-        Self { steps: probe.steps * micros * 1000 / nanos }
-    }
-
-    #[inline]
-    fn run(self) {
-        #[inline(never)]
-        fn churn(steps: u64) {
-            black_box((0..steps).fold(black_box(1), wavefront::mix));
-        }
-        if self.steps > 0 {
-            churn(self.steps);
-        }
     }
 }
 
@@ -82,7 +50,6 @@ fn produce(job: &mut Job, load: Load, producer: usize, mut port: impl Put) {
     job.party(async move {
         for round in 0..load.rounds {
             port.put(item(producer, round)).await;
-            load.compute.run();
         }
         port
     });
@@ -103,7 +70,6 @@ pub fn fan_in(load: Load, order: Order, (tails, mut head): (Vec<impl Put>, impl 
                 };
                 assert_eq!(value, item(producer, next[producer]), "a value is out of order");
                 next[producer] += 1;
-                load.compute.run();
             }
         }
         assert!(next[..n].iter().all(|&count| count == load.rounds), "a value is missing");
@@ -123,7 +89,6 @@ pub fn fan_out(load: Load, (tail, heads): (impl Put, Vec<impl Take>)) -> Job {
         job.party(async move {
             for round in 0..load.rounds {
                 assert_eq!(head.take().await, item(0, round), "a value is out of order");
-                load.compute.run();
             }
             head
         });
@@ -131,22 +96,15 @@ pub fn fan_out(load: Load, (tail, heads): (impl Put, Vec<impl Take>)) -> Job {
     job
 }
 
-/// One party sends on every tail, then receives as many values from each head.
-/// An operation is one such round.
-pub fn echo(load: Load, (mut tails, mut heads): (Vec<impl Put>, Vec<impl Take>)) -> Job {
+/// One party sends a value, then receives it. An operation is both.
+pub fn echo(load: Load, (mut tail, mut head): (impl Put, impl Take)) -> Job {
     let mut job = load.job(1);
     job.party(async move {
         for round in 0..load.rounds {
-            for (producer, tail) in tails.iter_mut().enumerate() {
-                tail.put(item(producer, round)).await;
-            }
-            for head in &mut heads {
-                for producer in 0..tails.len() {
-                    assert_eq!(head.take().await, item(producer, round), "a value is out of order");
-                }
-            }
+            tail.put(round).await;
+            assert_eq!(head.take().await, round, "a value is out of order");
         }
-        (tails, heads)
+        (tail, head)
     });
     job
 }
@@ -170,7 +128,6 @@ pub fn barrier(load: Load, ports: Vec<impl Meet>) -> Job {
                     let neighbour = reached[(me + 1) % reached.len()].load(Relaxed);
                     assert!(neighbour >= round, "a party left the barrier early");
                 }
-                load.compute.run();
             }
             port
         });
@@ -183,7 +140,7 @@ pub fn lock(load: Load, ports: Vec<impl Exclude>) -> Job {
     /// A fair lock can turn a thousand times slower at any moment, when its waiters start to sleep.
     const MOST_OPERATIONS: u64 = 50_000;
     let n = ports.len() as u64;
-    let load = Load { rounds: load.rounds.min(MOST_OPERATIONS / n), ..load };
+    let load = Load { rounds: load.rounds.min(MOST_OPERATIONS / n) };
     let counters = Arc::new([(); 3].map(|()| CachePadded::new(AtomicU64::new(0))));
     let mut job = load.job(ports.len());
     for mut port in ports {
@@ -200,7 +157,6 @@ pub fn lock(load: Load, ports: Vec<impl Exclude>) -> Job {
             .await;
             for _ in 0..load.rounds {
                 port.exclusively(|| count.store(count.load(Relaxed) + 1, Relaxed)).await;
-                load.compute.run();
             }
             if finished.fetch_add(1, AcqRel) + 1 == n {
                 assert_eq!(count.load(Relaxed), n * load.rounds, "an update was lost");
