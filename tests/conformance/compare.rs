@@ -15,13 +15,19 @@ const DEADLINE: Duration = Duration::from_secs(60);
 
 pub type Scripts = fn(ports: usize, seed: u64) -> Vec<Action>;
 
+/// How many times the usual number of scripts to play.
+pub fn effort() -> u64 {
+    std::env::var("REO_EFFORT").map_or(1, |effort| effort.parse().expect("a number"))
+}
+
+pub fn is_chosen(case: &Case) -> bool {
+    std::env::var("REO_CONNECTOR").ok().is_none_or(|only| only == case.name)
+}
+
 /// Panics unless each connector that is composed in that way does only what the model allows.
 pub fn corpus(composition: Composition, scripts: Scripts, seeds: u64) {
-    let seeds =
-        seeds * std::env::var("REO_EFFORT").map_or(1, |effort| effort.parse().expect("a number"));
-    let only = std::env::var("REO_CONNECTOR").ok();
+    let seeds = seeds * effort();
     let cases = corpus::all();
-    let is_chosen = |case: &Case| only.as_ref().is_none_or(|only| only == case.name);
     assert!(cases.iter().any(is_chosen), "no connector has that name");
     let (mut planned, mut played, mut failures) = (0, 0, Vec::new());
     for case in cases.into_iter().filter(is_chosen) {

@@ -2,7 +2,8 @@
 //!
 //! Each connector of the [`corpus`] is compiled, and [`driver`] plays seeded [`script`]s on it. After
 //! every call, the [`model`] must have a run that ends the same operations with the same results,
-//! makes as many clones and calls of `map` and `scan`, and holds no fewer values.
+//! makes as many clones and calls of `map` and `scan`, and holds no fewer values. The [`history`] test
+//! holds threads that race to the same model.
 //!
 //! | Variable | Effect |
 //! |---|---|
@@ -15,6 +16,7 @@
 mod compare;
 mod corpus;
 mod driver;
+mod history;
 #[cfg(feature = "remote")]
 mod hosted;
 mod model;

@@ -6,6 +6,8 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use crate::history::dawdle;
+
 /// What the user functions compute.
 pub mod arithmetic {
     pub fn even(n: u32) -> bool {
@@ -66,8 +68,16 @@ pub fn value(n: u32) -> Value {
     Value(n)
 }
 
+impl Value {
+    /// Its digest, without the delay.
+    pub fn number(&self) -> u32 {
+        self.0
+    }
+}
+
 impl Clone for Value {
     fn clone(&self) -> Self {
+        dawdle();
         CLONES.set(CLONES.get() + 1);
         value(self.0)
     }
@@ -75,6 +85,7 @@ impl Clone for Value {
 
 impl Drop for Value {
     fn drop(&mut self) {
+        dawdle();
         // A hosted connector drops values that another thread has made.
         ALIVE.set(ALIVE.get().wrapping_sub(1));
     }
@@ -87,6 +98,8 @@ pub trait Digest {
 
 impl Digest for Value {
     fn digest(&self) -> u32 {
+        // Every user function comes through here.
+        dawdle();
         self.0
     }
 }

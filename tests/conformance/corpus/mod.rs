@@ -6,10 +6,11 @@ use crate::model::{Net, Verdict};
 /// Compiles each `Name(inputs => outputs) allow(checks) { wiring }` in every way, and lists them all in
 /// a function `cases`.
 macro_rules! corpus {
-    ($($name:ident($($input:ident),* => $($output:ident),*) $(allow($($check:ident),*))? { $($wiring:tt)* })*) => {
+    ($($(#[$option:meta])? $name:ident($($input:ident),* => $($output:ident),*) $(allow($($check:ident),*))? { $($wiring:tt)* })*) => {
         mod composed {
             use crate::values::*;
             $(reo_rt::reo! {
+                $(#[$option])?
                 $(#[reo(allow($($check),*))])?
                 #[cfg_attr(feature = "remote", reo(remote))]
                 pub connector $name { $(input $input: Value;)* $(output $output: Value;)* $($wiring)* }
@@ -19,6 +20,7 @@ macro_rules! corpus {
         mod lazy {
             use crate::values::*;
             $(reo_rt::reo! {
+                $(#[$option])?
                 #[reo(lazy $(, allow($($check),*))?)]
                 pub connector $name { $(input $input: Value;)* $(output $output: Value;)* $($wiring)* }
             })*
@@ -28,6 +30,7 @@ macro_rules! corpus {
         mod sized {
             use crate::values::*;
             $(reo_rt::reo! {
+                $(#[$option])?
                 pub connector $name(size: usize) { $(input $input: Value;)* $(output $output: Value;)* if size > 0 { $($wiring)* } }
             })*
         }
@@ -61,6 +64,7 @@ macro_rules! ports {
 mod families;
 mod generated;
 mod generator;
+pub mod regions;
 mod textbook;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,7 +112,8 @@ impl Case {
 }
 
 pub fn all() -> Vec<Case> {
-    [textbook::cases(), families::cases(), generated::cases()].into_iter().flatten().collect()
+    let lists = [textbook::cases(), families::cases(), regions::cases(), generated::cases()];
+    lists.into_iter().flatten().collect()
 }
 
 /// The corpus compiles, so this shows that the compiler's checks raise no false alarm on it.

@@ -10,6 +10,7 @@
 //! | [`step`] | Atomic steps, preferences and copies |
 //! | [`ending`] | Cut-off ends, and the earliest and latest time for `Disconnected` |
 //! | [`tracker`] | Progress and fairness; compares runs with what was seen |
+//! | [`order`] | Finds an order for the calls of several threads |
 //! | [`checks`] | Dead ports, deadlocks and endless steps |
 //!
 //! It knows the primitives only, not `automaton` or `dataflow`.
@@ -18,6 +19,7 @@ mod checks;
 mod data;
 mod ending;
 mod net;
+mod order;
 mod parse;
 mod part;
 mod step;
@@ -25,6 +27,7 @@ mod tracker;
 
 pub use checks::Verdict;
 pub use net::Net;
+pub use order::{Answer, Call, Judge};
 pub use tracker::{Objection, Operation, Outcome, Report, Tracker};
 
 /// A set of wires or of ports, one bit each.

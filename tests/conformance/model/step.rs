@@ -133,6 +133,27 @@ impl Step {
     }
 }
 
+/// The steps that no other beats. Preferences never block, so where steps beat each other in a
+/// circle, any of them may fire.
+pub fn preferred<'a, T>(net: &Net, steps: Vec<(&'a Step, T)>) -> Vec<(&'a Step, T)> {
+    let all = || 0..steps.len();
+    let mut above: Vec<Set> = all()
+        .map(|low| set_of(all().filter(|&high| steps[high].0.beats(steps[low].0, net))))
+        .collect();
+    for middle in all() {
+        for low in all() {
+            if has(above[low], middle) {
+                above[low] |= above[middle];
+            }
+        }
+    }
+    let top = set_of(
+        all().filter(|&low| all().all(|high| !has(above[low], high) || has(above[high], low))),
+    );
+    let numbered = steps.into_iter().enumerate();
+    numbered.filter_map(|(index, step)| has(top, index).then_some(step)).collect()
+}
+
 /// Finds every way to decide the other ends of the parts that the `firing` wires touch.
 fn grow(net: &Net, firing: Set, silent: Set, found: &mut BTreeSet<Set>) {
     let unsettled = net.parts.iter().find(|part| {

@@ -6,7 +6,7 @@ use super::data::Data;
 use super::ending::Ending;
 use super::net::{Net, State};
 use super::part::Kind;
-use super::step::Step;
+use super::step::{Step, preferred};
 use super::{Set, has, set_of};
 use crate::values::Work;
 
@@ -126,7 +126,7 @@ impl<'a> Tracker<'a> {
                 continue;
             }
             runs.extend(self.disconnect_one(&run, &outcomes));
-            let steps = self.preferred(self.enabled(&run));
+            let steps = preferred(self.net, self.enabled(&run));
             if steps.is_empty() {
                 match self.judge(&run, &outcomes, report) {
                     Ok(()) => matching.push(run),
@@ -186,27 +186,6 @@ impl<'a> Tracker<'a> {
             .filter(|step| step.ports & !ready == 0 && step.is_admitted(net, &run.state))
             .filter_map(|step| Some((step, step.values(net, store)?)))
             .collect()
-    }
-
-    /// The steps that no other beats. Preferences never block, so where steps beat each other in a
-    /// circle, any of them may fire.
-    fn preferred(&self, steps: Vec<(&'a Step, Vec<Data>)>) -> Vec<(&'a Step, Vec<Data>)> {
-        let all = || 0..steps.len();
-        let mut above: Vec<Set> = all()
-            .map(|low| set_of(all().filter(|&high| steps[high].0.beats(steps[low].0, self.net))))
-            .collect();
-        for middle in all() {
-            for low in all() {
-                if has(above[low], middle) {
-                    above[low] |= above[middle];
-                }
-            }
-        }
-        let top = set_of(
-            all().filter(|&low| all().all(|high| !has(above[low], high) || has(above[high], low))),
-        );
-        let numbered = steps.into_iter().enumerate();
-        numbered.filter_map(|(index, step)| has(top, index).then_some(step)).collect()
     }
 
     fn fire(
