@@ -7,6 +7,7 @@
 
 #![cfg(loom)]
 
+use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -39,6 +40,39 @@ reo! {
         output b: T;
 
         a -> map(|value| value) -> fifo1() -> b;
+    }
+
+    connector Unbounded {
+        input a: u32;
+        output b: u32;
+
+        a -> unbounded() -> b;
+    }
+
+    /// Its function belongs to no port: whoever enables its step runs it.
+    connector Stages(function: fn(u32) -> u32) {
+        input a: u32;
+        output b: u32;
+
+        a -> fifo1() -> map(function) -> fifo1() -> b;
+    }
+
+    connector Fork {
+        input a: u32;
+        output b: u32;
+        output c: u32;
+
+        a -> fifo1() -> b;
+        a -> fifo1() -> c;
+    }
+
+    connector Join<T> {
+        input a: T;
+        input b: T;
+        output out: T;
+
+        a -> fifo(2) -> out;
+        b -> fifo(2) -> out;
     }
 
     connector Barrier {
@@ -80,6 +114,15 @@ fn check_channels<T: Send + 'static>(model: fn(Sender<T>, Receiver<T>, u32)) {
         let Scheduled { a, b } = Scheduled::new();
         model(a, b, 1);
     });
+}
+
+/// Counts its drop.
+struct Counted(Arc<AtomicUsize>);
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.fetch_add(1, Relaxed);
+    }
 }
 
 fn fill(tx: &Sender<u32>, places: u32) {
@@ -252,13 +295,6 @@ fn a_send_that_races_with_close_is_refused_or_received() {
 
 #[test]
 fn a_receiver_that_leaves_strands_no_sender_and_no_value() {
-    struct Counted(Arc<AtomicUsize>);
-    impl Drop for Counted {
-        fn drop(&mut self) {
-            self.0.fetch_add(1, Relaxed);
-        }
-    }
-
     check_channels(|tx, rx, places| {
         let drops = Arc::new(AtomicUsize::new(0));
         let leaver = thread::spawn(move || drop(rx));
@@ -287,5 +323,126 @@ fn both_or_neither_pass_a_barrier() {
         let has_passed = a.send_timeout((), Duration::ZERO).is_ok();
         drop(a);
         assert_eq!(other.join().unwrap(), has_passed);
+    });
+}
+
+#[test]
+fn a_queue_grows_while_it_is_read() {
+    check(|| {
+        let Unbounded { a, b } = Unbounded::new();
+        let sender = thread::spawn(move || fill(&a, 6));
+        assert!(b.iter().eq(0..6));
+        sender.join().unwrap();
+    });
+}
+
+/// No port closes before the end, since a close would make up for a lost wake-up.
+fn wake_the_reader(tx: Sender<u32>, rx: Receiver<u32>) {
+    let sender = thread::spawn(move || (tx.try_send(1), tx));
+    assert_eq!(rx.recv(), Ok(1));
+    assert_eq!(sender.join().unwrap().0, Ok(()));
+}
+
+/// As [`wake_the_reader`], for a sender that waits for room.
+fn wake_the_writer(tx: Sender<u32>, rx: Receiver<u32>, places: u32) {
+    fill(&tx, places);
+    let receiver = thread::spawn(move || (rx.try_recv(), rx));
+    assert_eq!(tx.send(places), Ok(()));
+    let (first, rx) = receiver.join().unwrap();
+    assert!(first.into_iter().chain(rx.try_iter()).eq(0..=places));
+}
+
+#[test]
+fn a_sleeper_is_woken_across_a_queue() {
+    for places in [1, 2] {
+        check(move || {
+            let Plain { a, b } = Plain::new(places as usize);
+            wake_the_reader(a, b);
+        });
+        check(move || {
+            let Plain { a, b } = Plain::new(places as usize);
+            wake_the_writer(a, b, places);
+        });
+    }
+}
+
+#[test]
+fn a_sleeper_is_woken_across_two_queues() {
+    check(|| {
+        let Stages { a, b } = Stages::new(|value| value);
+        wake_the_reader(a, b);
+    });
+    check(|| {
+        let Stages { a, b } = Stages::new(|value| value);
+        wake_the_writer(a, b, 2);
+    });
+}
+
+#[test]
+fn no_value_is_left_between_two_queues() {
+    check(|| {
+        let Stages { a, b } = Stages::new(|value| value);
+        fill(&a, 1);
+        // Each call makes half of what the step in the middle needs.
+        let sender = thread::spawn(move || (a.try_send(1), a));
+        assert_eq!((b.try_recv(), b.recv()), (Ok(0), Ok(1)));
+        assert_eq!(sender.join().unwrap().0, Ok(()));
+    });
+}
+
+#[test]
+fn whoever_knows_of_half_a_step_finds_the_other_half() {
+    for is_swapped in [false, true] {
+        check(move || {
+            let Fork { a, b, c } = Fork::new();
+            let (first, second) = if is_swapped { (c, b) } else { (b, c) };
+            let sender = thread::spawn(move || (a.try_send(1), a));
+            let witness = thread::spawn(move || (first.try_recv(), first));
+            let (seen, _first) = witness.join().unwrap();
+            assert!(seen.is_err() || second.try_recv() == Ok(1));
+            assert_eq!(sender.join().unwrap().0, Ok(()));
+        });
+    }
+}
+
+#[test]
+fn closing_the_last_output_stops_every_input_at_once_and_strands_no_value() {
+    check(|| {
+        let (Join { a, b, out }, drops) = (Join::new(), Arc::new(AtomicUsize::new(0)));
+        let send = |port: &Sender<Counted>| port.try_send(Counted(drops.clone())).is_ok();
+        let leaver = thread::spawn(move || drop(out));
+        let sent = [&a, &b, &a].map(send);
+        assert!(sent.is_sorted_by(|earlier, later| earlier >= later), "{sent:?}");
+        leaver.join().unwrap();
+        assert_eq!(drops.load(Relaxed), 3);
+        assert!(!send(&a) && !send(&b));
+    });
+}
+
+#[test]
+fn closing_the_last_output_releases_a_sender_two_queues_away() {
+    check(|| {
+        let Stages { a, b } = Stages::new(|value| value);
+        fill(&a, 2);
+        let leaver = thread::spawn(move || drop(b));
+        assert_eq!(a.send(2), Err(SendError(2)));
+        leaver.join().unwrap();
+    });
+}
+
+#[test]
+fn a_panic_releases_a_receiver_behind_the_queue() {
+    check(|| {
+        // Unlike `panic!`, this prints nothing.
+        let Stages { a, b } = Stages::new(|_| panic::resume_unwind(Box::new(())));
+        let sender = thread::spawn(move || {
+            (panic::catch_unwind(AssertUnwindSafe(|| a.send(1))).is_err(), a)
+        });
+        // Either call may be the one that runs the function.
+        let received = panic::catch_unwind(AssertUnwindSafe(|| b.recv())).ok();
+        assert!(b.is_poisoned());
+        let (has_unwound, a) = sender.join().unwrap();
+        assert_eq!(received, has_unwound.then_some(Err(RecvError)));
+        assert_eq!(a.send(2), Err(SendError(2)));
     });
 }
