@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 use reo_automata::algebra::{
     Automaton, Budget, Independent, OverBudget, automaton_by_automaton, state_by_state,
 };
-use reo_automata::fold::Folded;
 use reo_automata::verify::{Verdict, Vocabulary};
 
 const SIZES: [usize; 6] = [2, 4, 8, 16, 32, 64];
@@ -45,18 +44,11 @@ fn timed<T>(mut work: impl FnMut() -> T) -> (T, f64) {
     }
 }
 
-/// The states of the regions and the steps that fire on their own. Parts that stay cut have no states.
-fn size(Folded { regions, steps, .. }: &Folded) -> String {
-    let states: usize = regions.iter().map(|region| region.states).sum();
-    let states = if regions.is_empty() { "cut".into() } else { states.to_string() };
-    format!("{states}, {}", steps.iter().filter(|step| step.is_scheduled()).count())
-}
-
 fn main() {
     let picked: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
     println!(
-        "| Family | n | By automaton: ms, states, transitions | By state: ms, states, transitions | `reo!`: ms, states, steps | Checks: ms |"
+        "| Family | n | By automaton: ms, states, transitions | By state: ms, states, transitions | `reo!`: ms, steps | Checks: ms |"
     );
     println!("|---|--:|--:|--:|--:|--:|");
     for name in families::NAMES
@@ -67,8 +59,7 @@ fn main() {
         let mut methods: [Option<Method>; 2] = [Some(by_automaton), Some(by_state)];
         for n in SIZES {
             let circuit = families::family(name, n);
-            let (folded, composing) = timed(|| circuit.with(&circuit.steps()).fold());
-            let steps = circuit.steps();
+            let (steps, composing) = timed(|| circuit.steps());
             let connector = circuit.with(&steps);
             let factors = connector
                 .factors(&mut Vocabulary::default(), &mut { BUDGET })
@@ -91,7 +82,7 @@ fn main() {
                     && connector.endless_steps(budget) == Verdict::Clear
             });
             assert!(is_clear, "{name} at {n} must pass its checks");
-            let own = size(&folded);
+            let own = steps.len();
             println!(
                 "| {name} | {n} | {first} | {second} | {composing:.3}, {own} | {checking:.3} |"
             );

@@ -1,9 +1,11 @@
 //! The benchmark table: `cargo bench --bench table`. `docs/performance.md` explains it.
 //!
-//! This file lists the rows. The workloads, the peers and the stopwatch are in `benches/harness`.
+//! This file and `pipelines.rs` list the rows. The workloads, the peers and the stopwatch are in
+//! `benches/harness`.
 
 mod connectors;
 mod contenders;
+mod pipelines;
 
 use std::process::ExitCode;
 
@@ -15,7 +17,7 @@ use reo_harness::{Host, Peers, Row, Target, baselines};
 const LEVEL_WITH_STANDARD: Target = Target { ratio: 1.0, against: Peers::Standard };
 
 fn main() -> ExitCode {
-    let mut rows = Vec::new();
+    let mut rows = pipelines::rows();
     rows.extend(on_threads());
     rows.extend(on_tasks());
     rows.extend(on_one_core());

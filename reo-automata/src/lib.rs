@@ -2,38 +2,39 @@
 //!
 //! **This crate is internal.** It changes in any release; depend on `reo-rt` instead.
 //!
-//! The macro and the run time share these stages, so a connector means the same whichever of
-//! them composes it. Users' code and types appear only as ids.
+//! The macro and the run time share these stages, so a connector means the same to both. Users' code
+//! and types appear only as ids. Each module imports only those before it.
 //!
-//! 1. [`shape`]: a definition as data, and its flattening into a net.
-//! 2. [`net`]: parts joined end to end, each with a small automaton.
-//! 3. [`search`]: finds one step of the product of those automata.
-//! 4. [`plan`]: turns a step's data constraint into ordered commands.
-//! 5. [`patch`]: recognises wiring whose steps the macro has composed for any size.
+//! 1. [`part`]: the kinds of part, and their transitions.
+//! 2. [`shape`]: a definition as data.
+//! 3. [`net`]: parts joined end to end.
+//! 4. [`flatten`]: runs a shape's loops, and gives a net.
+//! 5. [`partition`]: cuts a net at its queues into regions.
+//! 6. [`search`]: finds one step of the product of the parts' automata.
+//! 7. [`plan`]: turns a step's data constraint into ordered commands.
+//! 8. [`compose`]: lists all steps, with their plans.
+//! 9. [`code`]: gives each value of a plan a place.
 //!
-//! The `compiler` feature adds what only the macro needs: `compose` lists all steps, `fold` puts
-//! internal ones into those before them, and `algebra` and `verify` check the result.
+//! The `compiler` feature adds what only the macro needs: `algebra` and `verify` check a connector.
 
 #![forbid(unsafe_code)]
 
+pub mod code;
+pub mod compose;
 mod digest;
+pub mod flatten;
 pub mod net;
-pub mod patch;
+pub mod part;
+pub mod partition;
 pub mod plan;
 pub mod search;
 pub mod shape;
 mod shared;
-mod step_set;
 
 #[cfg(feature = "compiler")]
 pub mod algebra;
 #[cfg(feature = "compiler")]
-pub mod compose;
-#[cfg(feature = "compiler")]
-pub mod fold;
-#[cfg(feature = "compiler")]
 pub mod verify;
 
-pub use digest::scatter;
+pub use digest::Digest;
 pub use shared::{List, Shared, Text};
-pub use step_set::StepSet;

@@ -1,9 +1,10 @@
 //! Small questions about users' tokens, and names for the macro's own.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
 use proc_macro2::{Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use reo_automata::Digest;
 use syn::ext::IdentExt;
 use syn::{Expr, GenericParam, Stmt};
 
@@ -21,7 +22,7 @@ pub fn private(name: &str) -> Ident {
 /// A name for an item of the macro's own. It differs between two calls of `reo!`, even if one
 /// `macro_rules!` wrote both, and between two `contents`.
 pub fn unique(stem: &str, contents: &str) -> Ident {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = Digest::default();
     (format!("{:?}", Span::call_site()), contents).hash(&mut hasher);
     Ident::new(&format!("__reo_{stem}_{:016x}", hasher.finish()), Span::call_site())
 }

@@ -165,23 +165,39 @@
 //! | `diagram` | Each circuit as a picture on its rustdoc page |
 //! | `remote` | One connector across processes and machines |
 
-#![forbid(unsafe_code)]
+// Only `value::slot` and `value::ring` have any.
+#![deny(unsafe_code)]
 
 // The stock connectors' generated code names this crate as users' does.
 extern crate self as reo_rt;
 
-pub mod connectors;
-mod engine;
+// Each of these imports only those before it.
+mod sync;
+
+mod lock;
+mod types;
+mod value;
+
+mod layout;
+mod machine;
+mod wait;
+
+mod region;
+
+mod ending;
+mod lazy;
+
+mod scheduler;
+
+mod port;
+
 mod inspect;
 mod interop;
-mod machine;
-mod port;
 #[cfg(feature = "remote")]
 pub mod remote;
-mod spin;
-mod sync;
-mod values;
 mod wiring;
+
+pub mod connectors;
 
 #[doc(hidden)]
 #[path = "private.rs"]

@@ -1,6 +1,6 @@
 //! What the code of automata and dataflows calls.
 
-use crate::values::{Function, Ticket, Values};
+use crate::value::{Function, SlotId, Values};
 
 /// What the connector wants of an automaton or a dataflow.
 pub enum Request<'a> {
@@ -13,7 +13,7 @@ pub enum Request<'a> {
 /// The inputs that a test sees.
 pub struct Seen<'a> {
     values: &'a Values,
-    args: &'a [Ticket],
+    args: &'a [SlotId],
 }
 
 impl Seen<'_> {
@@ -33,8 +33,8 @@ impl Seen<'_> {
 /// The inputs that a body takes or looks at, and room for its results.
 pub struct Frame<'a> {
     values: &'a mut Values,
-    args: &'a [Ticket],
-    results: &'a mut [Ticket],
+    args: &'a [SlotId],
+    results: &'a [SlotId],
 }
 
 impl Frame<'_> {
@@ -53,7 +53,7 @@ impl Frame<'_> {
     /// Gives the result at this place.
     #[inline]
     pub fn put<T: Send + 'static>(&mut self, at: usize, value: T) {
-        self.results[at] = self.values.put(value);
+        self.values.put(self.results[at], value);
     }
 
     /// Takes the input with this number, if it is among those that fire.
@@ -84,12 +84,12 @@ pub fn function(answer: impl FnMut(Request<'_>) -> u32 + Send + 'static) -> Box<
 
 struct Answer<F>(F);
 
-impl<F: FnMut(Request<'_>) -> u32 + Send> Function for Answer<F> {
-    fn choose(&mut self, values: &mut Values, test: u32, closed: u64, args: &[Ticket]) -> u32 {
+impl<F: FnMut(Request<'_>) -> u32 + Send + 'static> Function for Answer<F> {
+    fn choose(&mut self, values: &mut Values, test: u32, closed: u64, args: &[SlotId]) -> u32 {
         self.0(Request::Test(test, closed, Seen { values, args }))
     }
 
-    fn call(&mut self, values: &mut Values, row: u32, args: &[Ticket], results: &mut [Ticket]) {
+    fn call(&mut self, values: &mut Values, row: u32, args: &[SlotId], results: &[SlotId]) {
         self.0(Request::Body(row, Frame { values, args, results }));
     }
 }

@@ -1,7 +1,6 @@
 //! What generated code calls. This is internal, and changes in any release.
 
-pub use reo_automata::StepSet;
-use reo_automata::{net, shape};
+use reo_automata::{flatten, net};
 
 /// The names that a definition's shape is written with.
 pub mod data {
@@ -12,23 +11,21 @@ pub mod data {
     pub use reo_automata::shape::*;
 }
 
-pub use crate::engine::{Composed, Patches, Program, Routine, State, Steps};
 pub use crate::machine::*;
 #[cfg(feature = "remote")]
 pub use crate::remote::definition::Description;
-pub use crate::values::{Function, Ticket, Values};
+pub use crate::value::Function;
 
 /// What a definition's hidden function calls. rustc does not look this far for a name to print, so
 /// users' errors say `Wiring::map` and not `__private`.
 pub mod wiring {
-    pub use crate::wiring::{
-        Carries, Equipment, Handles, Leaf, Site, Type, Types, Whole, Wiring, arrow, built,
-        clone_for_each_use,
-    };
+    pub use crate::layout::Strategy;
+    pub use crate::types::{Carries, Type, Types, arrow, clone_for_each_use};
+    pub use crate::wiring::{Equipment, Handles, Leaf, Recording, Site, Whole, Wiring, built};
 }
 
 /// What a definition's hidden function gives.
-pub type Wired = Result<shape::Ports, net::Stop>;
+pub type Wired = Result<flatten::Ports, net::Stop>;
 
 /// Names the type of a connector's port with this number, for an alias in another crate.
 pub trait PortType<const N: usize> {

@@ -10,7 +10,3 @@ pub(crate) use std::{
     sync::{Arc, atomic},
     thread,
 };
-
-/// Keeps a value off its neighbours' cache lines.
-#[repr(align(128))]
-pub(crate) struct Padded<T>(pub(crate) T);

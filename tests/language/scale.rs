@@ -69,6 +69,34 @@ fn a_thousand_filter_branches_take_linear_work_even_to_refuse() {
     });
 }
 
+/// The shape of `OrderedMap`: a queue of numbers says which branch gives the next value.
+#[test]
+fn a_route_to_a_thousand_ready_branches_is_asked_a_few_times_for_each_value() {
+    reo! {
+        connector InOrder(n: usize) {
+            input next: usize; input results[n]: usize; output out: usize;
+            let turn[n]: usize;
+            next -> fifo(4) -> route(|&branch| { counted(true); branch }) -> turn;
+            for i in 0..n {
+                results[i] -> fifo(4) -> ready[i] -> out;
+                (turn[i], ready[i]) -> sync_drain();
+            }
+        }
+    }
+    with_deadline(|| {
+        let InOrder { next, results, out } = InOrder::new(1000);
+        for (branch, result) in results.iter().enumerate() {
+            assert_eq!(fill(result, [branch; 2]), 2);
+        }
+        for branch in (0..100).map(|round| round * 377 % 1000) {
+            TESTS.set(0);
+            next.try_send(branch).unwrap();
+            assert_eq!(out.try_recv(), Ok(branch));
+            assert!(TESTS.get() <= 8, "{} calls", TESTS.get());
+        }
+    });
+}
+
 #[test]
 fn new_takes_linear_memory() {
     let peak = |n| usage(|| drop(EarlyAsyncMerger::<u8>::new(n))).peak;
@@ -132,4 +160,76 @@ fn nor_does_it_at_a_run_time_size_or_after_a_port_has_closed() {
     check(&heads);
     heads.pop();
     check(&heads);
+}
+
+const BURST: usize = 200_000;
+const KIB: isize = 1024;
+
+/// 64 bytes.
+type Line = [u64; 8];
+
+fn lines() -> impl Iterator<Item = Line> {
+    (0..BURST as u64).map(|number| [number; 8])
+}
+
+/// Runs `test` on each kind of queue that can hold a burst.
+fn on_long_queues(test: impl Fn(Sender<Line>, Receiver<Line>)) {
+    reo! {
+        connector Plain { input a: Line; output b: Line; a -> unbounded() -> b; }
+        connector Mapped { input a: Line; output b: Line; a -> map(|line| line) -> unbounded() -> b; }
+        connector Large { input a: Line; output b: Line; a -> fifo(1 << 20) -> b; }
+        /// It outlives `b`, whose queue is then cut off.
+        #[reo(lazy)]
+        connector Beside {
+            input a: Line; output b: Line; input c: (); output d: ();
+            a -> unbounded() -> map(|line| line) -> b;
+            c -> d;
+        }
+    }
+    let (plain, mapped, large, beside) = (Plain::new(), Mapped::new(), Large::new(), Beside::new());
+    for (name, a, b) in [
+        ("plain", plain.a, plain.b),
+        ("mapped", mapped.a, mapped.b),
+        ("large", large.a, large.b),
+        ("beside", beside.a, beside.b),
+    ] {
+        println!("case: {name}");
+        test(a, b);
+    }
+}
+
+#[test]
+fn a_queue_gives_its_memory_back_as_it_drains() {
+    on_long_queues(|a, b| {
+        let mut expected = lines();
+        let mut take = |count| {
+            usage(|| assert!(b.try_iter().take(count).eq(expected.by_ref().take(count)))).kept
+        };
+        let full = usage(|| assert_eq!(fill(&a, lines()), BURST)).kept;
+        let low = full + take(BURST - BURST / 16);
+        assert!(low < full / 2, "{low} of {full} bytes hold a sixteenth of the values");
+        let empty = low + take(BURST / 16);
+        assert!(empty < 256 * KIB, "{empty} bytes hold nothing");
+    });
+}
+
+#[test]
+fn dropping_the_sender_of_a_backlog_takes_little_memory() {
+    on_long_queues(|a, b| {
+        let full = usage(|| assert_eq!(fill(&a, lines()), BURST)).kept;
+        let close = usage(|| drop(a));
+        assert!(close.peak < 64 * KIB, "{close:?}");
+        let empty = full + close.kept + usage(|| assert!(b.try_iter().eq(lines()))).kept;
+        assert!(empty < 256 * KIB, "{empty} bytes hold nothing");
+    });
+}
+
+#[test]
+fn dropping_the_receiver_of_a_backlog_takes_little_memory_and_frees_the_rest() {
+    on_long_queues(|a, b| {
+        let full = usage(|| assert_eq!(fill(&a, lines()), BURST)).kept;
+        let close = usage(|| drop(b));
+        assert!(close.peak < 64 * KIB, "{close:?}");
+        assert!(full + close.kept < 256 * KIB, "{full} bytes, then {close:?}");
+    });
 }

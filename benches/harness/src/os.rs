@@ -29,6 +29,7 @@ mod imp {
         }
     }
 
+    /// The CPU time that this thread has used, or zero on systems other than Linux.
     pub fn thread_cpu() -> Duration {
         clock(libc::CLOCK_THREAD_CPUTIME_ID)
     }
@@ -64,6 +65,7 @@ mod imp {
 
     pub fn confine(_: &[usize]) {}
 
+    /// The CPU time that this thread has used, or zero on systems other than Linux.
     pub fn thread_cpu() -> Duration {
         Duration::ZERO
     }

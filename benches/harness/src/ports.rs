@@ -15,6 +15,36 @@ pub trait Take: Send + 'static {
     fn take(&mut self) -> impl Future<Output = u64> + Send;
 }
 
+/// A function that blocks is a port for threads.
+impl<F: FnMut(u64) + Send + 'static> Put for F {
+    #[inline]
+    async fn put(&mut self, value: u64) {
+        self(value);
+    }
+}
+
+impl<F: FnMut() -> u64 + Send + 'static> Take for F {
+    #[inline]
+    async fn take(&mut self) -> u64 {
+        self()
+    }
+}
+
+/// The ports of a party that both sends and receives.
+pub struct Duplex<P, T>(pub P, pub T);
+
+impl<P: Put, T: Take> Put for Duplex<P, T> {
+    fn put(&mut self, value: u64) -> impl Future<Output = ()> + Send {
+        self.0.put(value)
+    }
+}
+
+impl<P: Put, T: Take> Take for Duplex<P, T> {
+    fn take(&mut self) -> impl Future<Output = u64> + Send {
+        self.1.take()
+    }
+}
+
 /// One party's side of a barrier.
 pub trait Meet: Send + 'static {
     /// Returns once every party has called it.

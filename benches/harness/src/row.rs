@@ -26,6 +26,37 @@ pub enum Protocol {
     Wavefront,
 }
 
+/// Work that is otherwise written by hand on channels, with a thread for each party.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pipeline {
+    /// A filter and a map before a queue.
+    FilterMap,
+    /// A map with a queue on either side.
+    MapBetweenQueues,
+    /// Two slow maps with a queue between them.
+    HeavyMaps,
+    /// Each value picks one of two queues.
+    Route,
+    /// Values are put in batches before a queue.
+    Batch,
+    /// Two producers have a queue each, and one consumer.
+    Merge,
+    /// Two workers share a queue of jobs and a queue of results.
+    Pool,
+    /// A pool whose results keep their order, with a bound on the items under way.
+    OrderedMap,
+    /// Three consumers have a queue each, and the producer fills them all.
+    Broadcast,
+    /// Two clients call one server.
+    RequestReply,
+    /// One party takes a permit and gives it back.
+    Semaphore,
+    /// A queue whose parties may hand over many values at once.
+    Chunks,
+    /// What joins two producers to a consumer is made and dropped.
+    NewAndDrop,
+}
+
 /// Which of the table's columns a contender competes for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Role {

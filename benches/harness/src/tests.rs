@@ -4,12 +4,12 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use crate::baselines::peers;
+use crate::baselines::{peers, pipeline_peers};
 use crate::measure::{Score, quantile};
 use crate::ports::{Exclude, Meet, Put, Reduce, Take};
 use crate::report::{Outcome, chart, table};
-use crate::workloads::{self, Load, Order};
-use crate::{Host, Job, Peers, Protocol, Role, Row, Target};
+use crate::workloads::{self, Load, Order, pipelines};
+use crate::{Host, Job, Peers, Pipeline, Protocol, Role, Row, Target};
 
 fn load() -> Load {
     Load { rounds: 2 * Load::FIRST }
@@ -37,6 +37,20 @@ fn every_baseline_passes_its_check() {
             for peer in peers {
                 assert!(passes(host, (peer.job)(load())), "{} as {protocol:?}", peer.name);
             }
+        }
+    }
+}
+
+#[test]
+fn every_pipeline_by_hand_passes_its_check() {
+    use Pipeline::*;
+    let streams = [FilterMap, MapBetweenQueues, HeavyMaps, Route, Batch, Merge, Broadcast, Chunks];
+    let others = [Pool, OrderedMap, RequestReply, Semaphore, NewAndDrop];
+    // Enough to go round every queue.
+    let load = Load { rounds: 4 * pipelines::CAPACITY as u64 };
+    for pipeline in streams.into_iter().chain(others) {
+        for peer in pipeline_peers(pipeline) {
+            assert!(passes(Host::Threads, (peer.job)(load)), "{} as {pipeline:?}", peer.name);
         }
     }
 }
@@ -85,6 +99,13 @@ fn every_check_catches_a_broken_protocol() {
         workloads::fan_in(load(), Order::PerProducer, (two(), Broken)),
         workloads::fan_out(load(), (Broken, two())),
         workloads::echo(load(), (Broken, Broken)),
+        pipelines::stream(load(), Some, (Broken, Broken)),
+        pipelines::routed(load(), (Broken, [Broken, Broken])),
+        pipelines::batched(load(), Broken, Vec::new),
+        pipelines::chunked(load(), Vec::clear, |values| values.push(0)),
+        pipelines::pool(load(), (Broken, Vec::<Broken>::new(), Broken)),
+        pipelines::ordered(load(), (Broken, Vec::<Broken>::new(), Broken)),
+        pipelines::calls(load(), two(), Broken),
         workloads::lock(load(), two()),
         workloads::cg::job(two),
         workloads::wavefront::job(|| (two(), two())),

@@ -262,7 +262,7 @@ impl Builder {
             net.peers[left] = to;
             net.peers[right] = from;
         }
-        net.cyclic = net.find_cycle();
+        net.cyclic = net.upstream_first().len() < net.part_count();
         net
     }
 }

@@ -107,6 +107,19 @@ impl Net {
         self.parts().map(|part| is_buffer(self.kind(part)) && is_seen(part)).collect()
     }
 
+    /// For each output end, a part whose guard may look at its value in the same step.
+    fn testers(&self) -> Vec<Option<PartId>> {
+        let is_pure = |kind| matches!(kind, Kind::Function(Call::Inspect | Call::Rearrange));
+        self.destinations(|_, usage| usage == Use::Tested, is_pure)
+    }
+
+    /// For each part, whether a guard may look at the values that leave it.
+    pub fn tested_parts(&self) -> Vec<bool> {
+        let testers = self.testers();
+        let is_tested = |part| self.outputs(part).any(|end| testers[self.end_index(end)].is_some());
+        self.parts().map(is_tested).collect()
+    }
+
     /// Pairs of a function that runs only when its step fires, and a part whose guard would need
     /// its result before that.
     pub fn premature_guards(&self) -> Vec<(PartId, PartId)> {
@@ -115,8 +128,7 @@ impl Net {
         if !self.parts().any(has_guard) {
             return Vec::new();
         }
-        let is_pure = |kind| matches!(kind, Kind::Function(Call::Inspect | Call::Rearrange));
-        let tested = self.destinations(|_, usage| usage == Use::Tested, is_pure);
+        let tested = self.testers();
         let mut pairs = Vec::new();
         for part in
             self.parts().filter(|&p| matches!(self.kind(p), Kind::Function(_) | Kind::Table(_)))
@@ -135,34 +147,35 @@ impl Net {
         pairs
     }
 
-    /// Whether some loop of wires passes no buffer.
-    pub(super) fn find_cycle(&self) -> bool {
+    /// The parts, each after those that give it values in the same step. It lacks those that lie on
+    /// or behind a loop which passes no buffer.
+    pub fn upstream_first(&self) -> Vec<PartId> {
         let is_buffer = |part| matches!(self.kind(part), Kind::Buffer(_));
         let mut waiting: Vec<u32> = self
             .parts()
             .map(|part| if is_buffer(part) { 0 } else { self.part(part).inputs })
             .collect();
-        let mut ready: Vec<PartId> =
+        let mut order: Vec<PartId> =
             self.parts().filter(|part| waiting[part.index()] == 0).collect();
-        let mut ordered = 0;
-        while let Some(part) = ready.pop() {
-            ordered += 1;
+        let mut done = 0;
+        while let Some(&part) = order.get(done) {
+            done += 1;
             for next in self.outputs(part).map(|end| self.peer(end).part).filter(|&p| !is_buffer(p))
             {
                 waiting[next.index()] -= 1;
                 if waiting[next.index()] == 0 {
-                    ready.push(next);
+                    order.push(next);
                 }
             }
         }
-        ordered < self.part_count()
+        order
     }
 
-    /// For each part, the number of its synchronous region: the parts that it is wired to without
-    /// passing a buffer. A buffer is counted in the region that reads it.
-    pub fn regions(&self) -> Vec<u32> {
+    /// For each part, the number of its *cluster*: the parts that it is wired to without passing a
+    /// buffer. A buffer is counted in the cluster that reads it.
+    pub fn clusters(&self) -> Vec<u32> {
         const UNSEEN: u32 = u32::MAX;
-        let mut regions = vec![UNSEEN; self.part_count()];
+        let mut clusters = vec![UNSEEN; self.part_count()];
         let is_write = |end: End| {
             matches!(self.kind(end.part), Kind::Buffer(_)) && end.index < self.part(end.part).inputs
         };
@@ -170,22 +183,22 @@ impl Net {
         for first in self.parts() {
             work.push(first);
             while let Some(part) = work.pop() {
-                if regions[part.index()] != UNSEEN {
+                if clusters[part.index()] != UNSEEN {
                     continue;
                 }
-                regions[part.index()] = first.0;
+                clusters[part.index()] = first.0;
                 let ends = (0..self.part(part).output_ends().end).map(|index| End { part, index });
                 let wires = ends.filter(|&end| !is_write(end) && !is_write(self.peer(end)));
                 work.extend(wires.map(|end| self.peer(end).part));
             }
         }
-        regions
+        clusters
     }
 
     /// For each part, whether it is a buffer that must be able to read and write in one step.
     ///
     /// Elsewhere the read can go first in a step of its own, to the same effect. That fails where the
-    /// read waits for the write, which takes a loop through the regions; and where the writer's region
+    /// read waits for the write, which takes a loop through the clusters; and where the writer's cluster
     /// would sooner drop or pass over a value than wait.
     pub fn joint_buffers(&self) -> Vec<bool> {
         let is_joinable = |part| {
@@ -197,25 +210,25 @@ impl Net {
         if buffers.is_empty() {
             return joint;
         }
-        let regions = self.regions();
+        let clusters = self.clusters();
         let writer = |part| {
             let peer = self.peer(End { part, index: 0 }).part;
-            regions[peer.index()] as usize
+            clusters[peer.index()] as usize
         };
         let mut onward = vec![Vec::new(); self.part_count()];
         let mut entering = vec![0; self.part_count()];
         for &buffer in &buffers {
-            onward[writer(buffer)].push(regions[buffer.index()] as usize);
-            entering[regions[buffer.index()] as usize] += 1;
+            onward[writer(buffer)].push(clusters[buffer.index()] as usize);
+            entering[clusters[buffer.index()] as usize] += 1;
         }
         for part in self.parts().filter(|&part| self.kind(part).has_preference()) {
-            entering[regions[part.index()] as usize] += 1;
+            entering[clusters[part.index()] as usize] += 1;
         }
-        // Peel off the regions that no loop and no preference leads to.
+        // Peel off the clusters that no loop and no preference leads to.
         let mut free: Vec<usize> =
-            (0..self.part_count()).filter(|&region| entering[region] == 0).collect();
-        while let Some(region) = free.pop() {
-            for &next in &onward[region] {
+            (0..self.part_count()).filter(|&cluster| entering[cluster] == 0).collect();
+        while let Some(cluster) = free.pop() {
+            for &next in &onward[cluster] {
                 entering[next] -= 1;
                 if entering[next] == 0 {
                     free.push(next);

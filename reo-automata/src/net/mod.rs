@@ -3,19 +3,18 @@
 //! Ports and branching nodes are parts too. A node with one arrow in and one out leaves no trace,
 //! so a row of arrows is one wire.
 
+mod automata;
 mod builder;
 mod flow;
-mod kind;
-mod transition;
 
-use std::hash::Hasher;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use crate::digest::Digest;
+use crate::Digest;
 
 pub use builder::{Builder, Fault, Instance, InstanceId, NodeId, Origin, Role, Stop, Terminal};
-pub use kind::{Buffer, Call, Kind, Row, RowGuard, Table, TableId};
-pub use transition::{Condition, Ends, Flow, Guard, Source, Transition};
+
+pub use crate::part::*;
 
 /// Names a part of a [`Net`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -117,6 +116,11 @@ impl Net {
         &self.tables[table.0 as usize]
     }
 
+    /// The automata that users defined, in the order of their ids.
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
+    }
+
     /// The ports, one list for each declaration, in the order written.
     pub fn ports(&self) -> &[Vec<PartId>] {
         &self.ports
@@ -130,6 +134,11 @@ impl Net {
     /// Looks up a use of a definition. The first is the connector itself.
     pub fn instance(&self, instance: InstanceId) -> &Instance {
         &self.instances[instance.0 as usize]
+    }
+
+    /// All uses of definitions.
+    pub fn instances(&self) -> &[Instance] {
+        &self.instances
     }
 
     /// What the user calls a part: `tails[2]`, `x` or `fifo1()`.
@@ -151,10 +160,9 @@ impl Net {
 
     /// A digest of the parts and wires, equal wherever the same connector is flattened.
     pub fn fingerprint(&self) -> u64 {
-        let sizes = self.parts.iter().flat_map(|p| [p.inputs, p.outputs]);
-        let wires = self.peers.iter().flat_map(|end| [end.part.0, end.index]);
         let mut digest = Digest::default();
-        sizes.chain(wires).for_each(|word| digest.write_u32(word));
+        self.parts.iter().for_each(|it| (it.kind, it.inputs, it.outputs).hash(&mut digest));
+        self.peers.iter().for_each(|peer| peer.hash(&mut digest));
         digest.finish()
     }
 }

@@ -6,13 +6,15 @@
 //! it (conflict-directed backjumping), so independent branches are not retried in every
 //! combination. There is no recursion: a step may have a million parts.
 //!
-//! What is possible is up to a [`World`]. The macro's allows everything, to list all steps; the
-//! lazy scheduler's is the present state; the test for ending uses the states that may yet come.
+//! What is possible is up to a [`World`]. One allows everything, to list all steps; that of a lazy
+//! region is the present state; the may-fire analysis uses the states that may yet come.
 
+mod prune;
 mod step;
 
 use std::ops::Range;
 
+pub use prune::Pruning;
 pub use step::{Choice, Step};
 use step::{Trace, Traced};
 
@@ -135,12 +137,6 @@ impl Search {
     /// The step that the last search found.
     #[inline]
     pub fn step(&self) -> &Step {
-        &self.step
-    }
-
-    /// Makes the step with these choices the last one found.
-    pub fn recall(&mut self, choices: &[Choice]) -> &Step {
-        self.step.assign(choices);
         &self.step
     }
 

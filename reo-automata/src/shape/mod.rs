@@ -3,13 +3,11 @@
 //! The macro flattens a shape when it knows the sizes, and also writes it into the user's program,
 //! where `new` flattens it with the same code. So both number the parts alike.
 
-mod flatten;
 mod size;
 
-pub use flatten::{Host, MAX_DEPTH, MAX_PARTS, Ports, check_buffer, flatten, unequal_ends};
 pub use size::{Expr, LeafId, Operator, Size};
 
-use crate::net::{Kind, Table};
+use crate::part::{Kind, Table};
 use crate::{List, Text};
 
 /// Names some tokens of a definition. Only the macro knows which.
@@ -49,6 +47,8 @@ pub struct Shape {
     pub ports: List<Direction>,
     /// The places where it uses a part.
     pub sites: List<Site>,
+    /// Whether its functions may run at the same time as others.
+    pub is_parallel: bool,
     /// What lies between its ports.
     pub body: Body,
 }

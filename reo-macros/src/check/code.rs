@@ -3,9 +3,10 @@
 //! They do if they are written alike and their names stand for the same things. A parameter stands
 //! for its argument, and the parameters of the connectors that are compared match by name.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::hash::{BuildHasher, BuildHasherDefault, Hash};
 
 use proc_macro2::Ident;
+use reo_automata::Digest;
 use reo_automata::net::{InstanceId, PartId};
 use reo_automata::shape::Arity;
 use reo_automata::verify::Code;
@@ -158,7 +159,7 @@ fn opaque(text: String, scope: impl Hash) -> Code {
 }
 
 fn digest(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+    BuildHasherDefault::<Digest>::new().hash_one(value)
 }
 
 /// A primitive's argument that has one of these roles.

@@ -8,7 +8,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Type, TypeParamBound};
 
 use super::place::Place;
-use super::{Emitter, ours, steps, wiring};
+use super::{Emitter, ours, wiring};
 use crate::flatten::Flat;
 use crate::resolve::Trait;
 use crate::syntax::Port;
@@ -83,7 +83,16 @@ impl Emitter<'_> {
         let turbofish = quote!(::<#(#forwarded),*>);
         let args: Vec<&Ident> = definition.syntax.params.iter().map(|param| &param.name).collect();
         let [wiring, wired, handles] = ["wiring", "wired", "handles"].map(private);
-        let composed = steps::composed(self, flat);
+        // The block holds none of the user's code, so its name can clash with nothing.
+        let recording = match flat {
+            Some(_) => quote!(::core::option::Option::Some({
+                static RECORDING: #hidden::wiring::Recording = #hidden::wiring::Recording::new();
+                &RECORDING
+            })),
+            None => quote!(::core::option::Option::None),
+        };
+        let is_lazy = definition.syntax.options.lazy.is_present();
+        let strategy = if is_lazy { quote!(Lazy) } else { quote!(Listed) };
         let fields = self.field_values(&handles);
         let port_types = definition.ports.iter().map(|Port { ty, .. }| {
             let place = Place::of(ty);
@@ -94,7 +103,7 @@ impl Emitter<'_> {
             .ports
             .iter()
             .map(|port| Place::of(&port.ty).put(quote!(#hidden::wiring::Type::IS)));
-        let body = wiring::body(self);
+        let body = wiring::body(self, flat);
         // The user's closures are in here, so the user's lint levels hold here too.
         let is_lint = |attr: &&syn::Attribute| {
             ["allow", "warn", "deny", "forbid"].iter().any(|level| attr.path().is_ident(level))
@@ -121,9 +130,9 @@ impl Emitter<'_> {
                 ///
                 /// The arguments give no valid wiring.
                 pub fn try_new<#(#generics),*>(#(#params),*) -> ::core::result::Result<Self, #runtime::BuildError> #bounds {
-                    let mut #wiring = <#hidden::wiring::Wiring as ::core::default::Default>::default();
+                    let mut #wiring = #hidden::wiring::Wiring::new(#recording);
                     let #wired = Self::new_part #turbofish(#hidden::wiring::Type::IS, &mut #wiring, #(#args),*);
-                    #wiring.finish(#wired, &#composed).map(|mut #handles| Self { #fields })
+                    #wiring.finish(#wired, #hidden::wiring::Strategy::#strategy).map(|mut #handles| Self { #fields })
                 }
 
                 #[doc(hidden)]

@@ -3,8 +3,8 @@
 mod constructors;
 mod place;
 mod remote;
+mod routines;
 mod shape;
-mod steps;
 mod types;
 mod wiring;
 
@@ -12,7 +12,8 @@ use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use reo_automata::shape::{Direction, MAX_PARTS};
+use reo_automata::flatten::MAX_PARTS;
+use reo_automata::shape::Direction;
 use syn::Token;
 use syn::punctuated::Punctuated;
 

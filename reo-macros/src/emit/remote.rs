@@ -2,9 +2,11 @@
 //! it from another.
 
 use std::collections::BTreeSet;
+use std::hash::Hasher;
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
+use reo_automata::Digest;
 use reo_automata::shape::Direction;
 use syn::spanned::Spanned;
 
@@ -59,10 +61,9 @@ fn digest(library: &Library, root: DefId) -> u64 {
             }
         }
     }
-    // FNV-1a.
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
+    let mut digest = Digest::default();
+    digest.write(text.as_bytes());
+    digest.finish()
 }
 
 /// Writes the tokens out, without doc comments.

@@ -95,7 +95,7 @@ macro_rules! structs {
     )*};
 }
 structs! {
-    Shape { name, families, ports, sites, body }
+    Shape { name, families, ports, sites, is_parallel, body }
     Family { name, mark, len }
     Site { name, mark, primitive, sizes }
     Primitive { kind, inputs, outputs }

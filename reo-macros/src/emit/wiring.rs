@@ -10,12 +10,13 @@ use syn::Expr;
 use syn::visit_mut::VisitMut;
 
 use super::place::{Place, variable};
-use super::{Emitter, shape, types};
+use super::{Emitter, routines, shape, types};
+use crate::flatten::Flat;
 use crate::primitives::{Primitive, Typing};
 use crate::resolve::{Captures, LeafKind, Target, Witness, WitnessId};
 use crate::tokens::{mentions, private};
 
-pub(super) fn body(emitter: &Emitter) -> TokenStream {
+pub(super) fn body(emitter: &Emitter, flat: Option<&Flat>) -> TokenStream {
     let (definition, hidden) = (emitter.definition, &emitter.private);
     let [rt, wiring] = ["rt", "wiring"].map(private);
     let Some(own_shape) = &definition.shape else {
@@ -28,6 +29,10 @@ pub(super) fn body(emitter: &Emitter) -> TokenStream {
     let mut sites = TokenStream::new();
     for &id in &definition.types.order {
         let (name, code) = (&names[id.0 as usize], site(emitter, id));
+        if routines::calls_directly(definition.tables.site(id)) {
+            let witness = routines::function_witness(id);
+            sites.extend(quote!(let #witness = #rt::Type::IS;));
+        }
         sites.extend(quote!(let #name = #code;));
     }
     if let Some(machine) = &definition.machine {
@@ -38,11 +43,13 @@ pub(super) fn body(emitter: &Emitter) -> TokenStream {
         names.push(name);
     }
     let (types, leaves) = (types::statements(emitter), leaves(emitter));
+    let routines = routines::statement(emitter, flat);
     let own_shape = shape::constant(own_shape, hidden);
     quote! {
         use #hidden::wiring as #rt;
         #types
         #sites
+        #routines
         #wiring.flatten(#own_shape, &mut #leaves, &mut [#(#names),*])
     }
 }
@@ -120,7 +127,9 @@ fn site(emitter: &Emitter, id: SiteId) -> TokenStream {
             let method = Ident::new(primitive.name, Span::call_site());
             let method = place.put(quote!(#wiring.#method));
             let types = end_types(emitter, id, primitive).map(|end| place.put(types::witness(end)));
-            quote_spanned!(place.last=> #method(#(#types,)* #(#args),*))
+            let witness = routines::calls_directly(site).then(|| routines::function_witness(id));
+            let equip = witness.map(|witness| place.put(quote!(.equip(#witness))));
+            quote_spanned!(place.last=> #method(#(#types,)* #(#args),*) #equip)
         }
         Target::Definition(used) => {
             let [path, turbofish] = types::paths(emitter, site, used);

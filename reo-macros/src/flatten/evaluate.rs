@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use quote::ToTokens;
 use reo_automata::Shared;
+use reo_automata::flatten::{self, Host, Ports};
 use reo_automata::net::{Builder, Fault, InstanceId, PartId, Stop};
-use reo_automata::shape::{self, Host, LeafId, Mark, Ports, SiteId};
+use reo_automata::shape::{self, LeafId, Mark, SiteId};
 use syn::{Expr, Lit};
 
 use super::samples::Sample;
@@ -92,8 +93,11 @@ impl<'a> Evaluation<'a> {
         let shape = self.library[id].shape.as_ref().map(Arc::clone).ok_or(Stop::Unknown)?;
         self.definitions.push(id);
         self.stack.push(id);
-        let ports =
-            shape::flatten(Shared::Owned(shape), user, &mut Scope { evaluation: self, id, params });
+        let ports = flatten::flatten(
+            Shared::Owned(shape),
+            user,
+            &mut Scope { evaluation: self, id, params },
+        );
         self.stack.pop();
         ports
     }
@@ -162,7 +166,7 @@ impl Host for Scope<'_, '_> {
             }
         }
         let verdict =
-            shape::check_buffer(known.capacity.unwrap_or(usize::MAX), known.level.unwrap_or(0));
+            flatten::check_buffer(known.capacity.unwrap_or(usize::MAX), known.level.unwrap_or(0));
         self.evaluation.arguments.resize(part.index(), Arguments::default());
         self.evaluation.arguments.push(known);
         verdict

@@ -1,24 +1,20 @@
 //! Flattens and composes each definition whose sizes the macro knows.
 //!
-//! The others are flattened for a few [`samples`] of their sizes, to learn where they copy values
-//! and to compose the [`patches`] that do not depend on the size.
+//! The others are flattened for a few [`samples`] of their sizes, to learn where they copy values.
 
 mod evaluate;
-mod patches;
 mod samples;
 mod twins;
 
 use std::collections::BTreeSet;
 
 use proc_macro2::TokenStream;
-use reo_automata::StepSet;
 use reo_automata::compose::{Budget, ComposedStep, compose};
 use reo_automata::net::{Fault, InstanceId, Net, PartId, Role, Stop};
 use reo_automata::shape::{Mark, SiteId};
 
 use evaluate::Evaluation;
 pub use evaluate::{elements, known_value, port_len};
-pub use patches::{ComposedPatch, common_patches, specimens};
 pub use samples::specimen;
 
 use crate::errors::Errors;
@@ -170,9 +166,7 @@ fn flatten(library: &Library, id: DefId, findings: &mut Findings) -> Option<Flat
     }
     let mut flat = Flat { net: builder.finish(), definitions, uses, arguments, steps: None };
     findings.inspect(library, &flat.net, &flat.definitions);
-    // Past this, searching for one step costs less than testing them all, in code and in time.
-    let budget =
-        Budget { steps: (64 + flat.net.end_count() / 2).min(StepSet::CAPACITY), size: 4096 };
+    let budget = Budget { steps: (64 + flat.net.end_count() / 2).min(256), size: 4096 };
     if findings.faults.is_empty() {
         flat.steps = flat.compose(library, budget);
     }

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Group, Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use reo_automata::shape::MAX_DEPTH;
+use reo_automata::flatten::MAX_DEPTH;
 
 use super::{DefId, Library, Split, Target};
 use crate::errors::{Errors, is_stand_in};

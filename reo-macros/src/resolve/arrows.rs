@@ -3,6 +3,7 @@
 //! Each node and end gets a *witness*: a variable in the generated code whose type rustc infers.
 
 use proc_macro2::TokenStream;
+use reo_automata::flatten::unequal_ends;
 use reo_automata::net::Role;
 use reo_automata::shape::{
     self, Arity, Block, Direction, Element, Mark, Nodes, Shape, SiteId, Size, Statement,
@@ -395,7 +396,7 @@ impl Matcher<'_> {
         if let Some((left, right)) = totals
             && left != right
         {
-            return Err((arrow, shape::unequal_ends(left, right)));
+            return Err((arrow, unequal_ends(left, right)));
         }
         let mut join = |from: &Run, to: &Run| {
             self.types

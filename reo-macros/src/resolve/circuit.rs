@@ -83,6 +83,7 @@ pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Optio
         families: resolver.families.into(),
         ports: definition.ports.iter().map(|port| port.direction).collect(),
         sites: resolver.sites.into(),
+        is_parallel: definition.options.parallel.is_present(),
         body,
     });
     (shape, resolver.tables)

@@ -19,6 +19,7 @@ pub struct Options {
     #[darling(multiple)]
     pub equivalent: Vec<Ident>,
     pub lazy: Flag,
+    pub parallel: Flag,
     pub remote: Flag,
     #[darling(rename = "crate")]
     pub crate_path: Option<Path>,
@@ -32,11 +33,12 @@ pub struct Allow {
 }
 
 /// Each option, and how it is written. darling's own messages speak of fields and meta-items.
-const OPTIONS: [(&str, &str); 6] = [
+const OPTIONS: [(&str, &str); 7] = [
     ("allow", "allow(deadlock, dead_port)"),
     ("refines", "refines = Name"),
     ("equivalent", "equivalent = Name"),
     ("lazy", "lazy"),
+    ("parallel", "parallel"),
     ("remote", "remote"),
     ("crate", "crate = path"),
 ];

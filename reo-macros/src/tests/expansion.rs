@@ -91,19 +91,17 @@ fn the_families_expand_in_proportion_to_their_size() {
     }
 }
 
-/// How many steps become code although the size is unknown.
-fn routines(source: &str) -> usize {
-    expand(source, |output| output.to_string().matches("Routine").count())
+/// How often the routines of a definition call one of its functions, or use one of its buffers.
+fn typed_ops(source: &str) -> [usize; 4] {
+    let text = expand(source, |output| output.to_string());
+    ["pick", "apply", "push", "pop"].map(|op| text.matches(&format!(". {op} (")).count())
 }
 
 #[test]
-fn a_step_that_does_not_depend_on_the_size_is_written_once() {
+fn the_body_of_a_loop_is_compiled_once_for_all_sizes() {
     let wired =
         |body: &str| format!("connector C(n: usize) {{ input a[n]: u8; output b[n]: u8; {body} }}");
     let stages = "for i in 0..n { a[i] -> filter(p) -> map(f) -> fifo1() -> b[i]; }";
-    // Each round passes, drops and delivers.
-    assert_eq!(routines(&wired(stages)), 3);
-    assert_eq!(routines(&format!("#[reo(lazy)] {}", wired(stages))), 0);
-    // The one step of a barrier has all ports in it.
-    assert_eq!(routines(&wired("a -> b; a -> sync_drain();")), 0);
+    assert_eq!(typed_ops(&wired(stages)), [1; 4]);
+    assert_eq!(typed_ops(&format!("#[reo(lazy)] {}", wired(stages))), [0; 4]);
 }

@@ -16,6 +16,7 @@ crate::reo! {
     /// assert_eq!(outs[1].recv()?, [4, 5]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(parallel)]
     pub connector Scatter<T>(n: usize) {
         /// The vector of each round.
         input item: Vec<T>;

@@ -50,6 +50,7 @@ crate::reo! {
     /// std::thread::spawn(move || (1..=5).try_for_each(|job| item.send(job)));
     /// assert_eq!(out.iter().collect::<Vec<_>>(), [1, 4, 9, 16, 25]);
     /// ```
+    #[reo(parallel)]
     pub connector OrderedMap<T, U>(n: usize, window: usize) {
         /// The work.
         input item: T;
@@ -96,6 +97,7 @@ crate::reo! {
     /// assert_eq!(replies[0].recv()?, 4);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(parallel)]
     pub connector RequestReply<T, U>(clients: usize, servers: usize) {
         /// Where each client sends its requests. A send completes when a server takes it.
         input requests[clients]: T;

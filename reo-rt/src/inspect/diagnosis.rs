@@ -5,8 +5,8 @@ use std::fmt;
 use reo_automata::net::{End, Kind, Net, PartId};
 
 use super::ways::{self, Lack, Way, Wish};
-use crate::engine::Status;
 use crate::port::Port;
+use crate::wait::Status;
 
 /// What an operation at a port waits for, from [`Sender::diagnose`](crate::Sender::diagnose).
 ///
@@ -53,28 +53,23 @@ pub enum Obstacle {
 }
 
 pub(super) fn diagnose(port: &Port) -> Diagnosis {
-    #[cfg(feature = "remote")]
     if port.far.is_some() {
         return Diagnosis::Remote;
     }
-    let mut engine = port.connector.lock();
-    if engine.state.slots[port.id.index()].has_returns {
+    let (mut locked, place) = (port.connector.lock(), port.socket.place);
+    // Whether a port is disconnected is worked out only when somebody waits there.
+    let observer = locked.observe(port.socket);
+    let is_disconnected = locked.withdraw(port.socket, &observer) == Status::Disconnected;
+    let readings = locked.read();
+    if locked.regions[place.region].state.has_returns(place.cell) {
         return Diagnosis::Ready;
-    }
-    // The engine works out whether a port is disconnected only when somebody waits there.
-    let watch = engine.watch(port.id);
-    let is_disconnected = engine.status(watch) == Status::Disconnected;
-    engine.unwatch(port.id, watch);
-    if is_disconnected {
+    } else if is_disconnected {
         return Diagnosis::Disconnected;
     }
-    engine.state.retire_lane(port.id);
-    engine.unfold();
-    let readings = ways::read(&engine.state);
-    drop(engine);
+    drop(locked);
 
-    let net = &port.connector.net;
-    let (found, is_complete) = ways::ways(net, &readings, port.id);
+    let net = &port.connector.layout.net;
+    let (found, is_complete) = ways::ways(net, &readings, port.part());
     if found.first().is_some_and(Way::is_empty) {
         return Diagnosis::Ready;
     }

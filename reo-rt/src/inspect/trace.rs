@@ -3,10 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crossbeam_channel::{Receiver, Sender};
+use crossbeam_channel::Receiver;
 use reo_automata::net::{Net, PartId};
 
-use crate::engine::Observer;
 use crate::port::Port;
 
 /// A step that a connector has fired, from [`Sender::trace`](crate::Sender::trace).
@@ -42,37 +41,13 @@ impl fmt::Debug for Step {
 
 pub(super) fn trace(port: &Port) -> Receiver<Step> {
     let (sender, receiver) = crossbeam_channel::unbounded();
-    #[cfg(feature = "remote")]
-    if port.far.is_some() {
-        return receiver;
+    if port.far.is_none() {
+        let (net, mut locked) = (Arc::clone(&port.connector.layout.net), port.connector.lock());
+        locked.recall_all();
+        locked.tracers.push(Box::new(move |mut ports| {
+            ports.sort_unstable();
+            sender.send(Step { net: Arc::clone(&net), ports }).is_ok()
+        }));
     }
-    let firing = Step { net: Arc::clone(&port.connector.net), ports: Vec::new() };
-    let mut engine = port.connector.lock();
-    engine.retire_lanes();
-    engine.unfold();
-    let earlier = engine.state.observer.take();
-    engine.state.observer = Some(Box::new(Tracer { firing, sender, earlier }));
     receiver
-}
-
-struct Tracer {
-    firing: Step,
-    sender: Sender<Step>,
-    /// A trace that was started before this one.
-    earlier: Option<Box<dyn Observer>>,
-}
-
-impl Observer for Tracer {
-    fn port(&mut self, port: PartId) {
-        self.firing.ports.push(port);
-        self.earlier.iter_mut().for_each(|earlier| earlier.port(port));
-    }
-
-    fn step(&mut self) -> bool {
-        let mut ports = std::mem::take(&mut self.firing.ports);
-        ports.sort_unstable();
-        let is_read = self.sender.send(Step { net: Arc::clone(&self.firing.net), ports }).is_ok();
-        self.earlier.take_if(|earlier| !earlier.step());
-        is_read || self.earlier.is_some()
-    }
 }

@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, VecDeque};
 use reo_automata::net::{Condition, Guard, Kind, Net, PartId, Transition};
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
 
-use crate::engine::State;
+use crate::region::Reading;
 
 /// More alternatives would not help a reader.
 const MAX_WAYS: usize = 8;
@@ -33,26 +33,6 @@ pub(super) enum Lack {
 pub(super) type Wish = (PartId, Lack);
 /// Wishes that together enable a step.
 pub(super) type Way = BTreeSet<Wish>;
-
-/// A part at one moment. With a copy of these, the search needs no lock.
-#[derive(Clone, Copy)]
-pub(super) struct Reading {
-    level: u32,
-    capacity: u32,
-    is_dead: bool,
-    ended: u64,
-}
-
-pub(super) fn read(state: &State) -> Vec<Reading> {
-    let parts = state.slots.iter().zip(&state.extras);
-    let readings = parts.map(|(slot, extra)| Reading {
-        level: slot.level,
-        capacity: slot.capacity,
-        is_dead: slot.is_dead,
-        ended: extra.ended,
-    });
-    readings.collect()
-}
 
 /// The ways for `port` to fire, the shortest first, and whether those are all.
 pub(super) fn ways(net: &Net, readings: &[Reading], port: PartId) -> (Vec<Way>, bool) {

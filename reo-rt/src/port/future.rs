@@ -8,7 +8,6 @@ use std::task::{Context, Poll};
 use crossbeam_channel::{RecvError, SendError};
 
 use super::{Port, Request};
-use crate::engine::{OpId, Status, Waiter};
 
 /// The future of [`Sender::send_async`](crate::Sender::send_async).
 ///
@@ -110,19 +109,12 @@ impl<T> fmt::Debug for RecvFuture<'_, T> {
 #[must_use = "a future does nothing unless it is polled"]
 pub struct ClosedFuture<'a> {
     port: &'a Port,
-    id: Option<OpId>,
-    #[cfg(feature = "remote")]
-    far: crate::remote::FarRequest,
+    request: Request,
 }
 
 impl<'a> ClosedFuture<'a> {
     pub(super) fn new(port: &'a Port) -> Self {
-        Self {
-            port,
-            id: None,
-            #[cfg(feature = "remote")]
-            far: crate::remote::FarRequest::new(),
-        }
+        Self { port, request: Request::new() }
     }
 }
 
@@ -131,31 +123,13 @@ impl Future for ClosedFuture<'_> {
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
         let this = self.get_mut();
-        #[cfg(feature = "remote")]
-        if let Some(far) = &this.port.far {
-            return far.poll_closed(&mut this.far, cx.waker());
-        }
-        let Self { port, id, .. } = this;
-        let mut engine = port.connector.lock();
-        let id = *id.get_or_insert_with(|| engine.watch(port.id));
-        if engine.status(id) != Status::Waiting {
-            return Poll::Ready(());
-        }
-        let _former = engine.set_waiter(id, Some(Waiter::Task(cx.waker().clone())));
-        drop(engine);
-        Poll::Pending
+        this.request.poll_closed(this.port, cx.waker())
     }
 }
 
 impl Drop for ClosedFuture<'_> {
     fn drop(&mut self) {
-        #[cfg(feature = "remote")]
-        if let Some(far) = &self.port.far {
-            return far.cancel(&mut self.far);
-        }
-        if let Some(id) = self.id {
-            let _waiter = self.port.connector.lock().unwatch(self.port.id, id);
-        }
+        self.request.cancel(self.port);
     }
 }
 

@@ -1,25 +1,30 @@
-//! The ports that users hold, and the one path by which all their operations reach the engine.
+//! The handles that users hold, and the one path by which all their operations reach the connector.
 
+mod far;
 mod future;
+mod many;
 mod receiver;
+mod request;
 mod sender;
 
-use std::any::Any;
 use std::fmt;
-use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
 
 use reo_automata::net::PartId;
 
+#[cfg(feature = "remote")]
+pub(crate) use far::Errand;
+pub(crate) use far::Far;
 pub use future::{ClosedFuture, RecvFuture, SendFuture};
 pub use receiver::{IntoIter, Iter, Receiver, TryIter};
+pub(crate) use request::Request;
 pub use sender::Sender;
 
-use crate::engine::{
-    Connector, Lane, Locked, News, OpId, Parker, Phase, Pump, Refusal, SPINS, Status, Try, Waiter,
-    learn_from, linger,
-};
+use crate::region::Ticket;
+use crate::scheduler::{Connector, Manner, Phase, Progress, Socket};
 use crate::sync::Arc;
+use crate::value::{Hand, Slot};
+use crate::wait::{SPINS, Status, linger};
 
 /// How long an operation may wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,167 +51,87 @@ pub(crate) type Outcome<T> = (Status, Option<T>);
 /// One port of a connector. It closes when it is dropped.
 pub(crate) struct Port {
     pub(crate) connector: Arc<Connector>,
-    pub(crate) id: PartId,
-    pub(crate) lane: Option<std::sync::Arc<dyn Pump>>,
+    pub(crate) socket: Socket,
     /// Takes all operations, if the port was claimed from a host.
-    #[cfg(feature = "remote")]
-    pub(crate) far: Option<Box<crate::remote::FarPort>>,
+    pub(crate) far: Option<std::sync::Arc<dyn Far>>,
 }
 
 impl Port {
-    pub(crate) fn new<T: Send + 'static>(connector: Arc<Connector>, id: PartId) -> Self {
-        let lane = connector.lock().lane::<T>(id);
-        Self {
-            connector,
-            id,
-            lane,
-            #[cfg(feature = "remote")]
-            far: None,
-        }
+    pub(crate) fn part(&self) -> PartId {
+        self.connector.layout.purpose(self.socket.place).part
     }
 
     /// Sends `value`, or receives, and blocks the thread meanwhile.
     #[inline(always)]
-    pub(crate) fn perform<T: Send + 'static>(
-        &self,
-        lane: Option<&Lane<T>>,
-        mut value: Option<T>,
-        patience: Patience,
-    ) -> Outcome<T> {
-        #[cfg(feature = "remote")]
+    fn perform<T: Send + 'static>(&self, mut value: Option<T>, patience: Patience) -> Outcome<T> {
+        (self.perform_for(&mut value, patience), value)
+    }
+
+    #[inline(always)]
+    fn perform_for(&self, hand: &mut impl Hand, patience: Patience) -> Status {
         if let Some(far) = &self.far {
-            return far.perform(value, patience);
+            return perform_far(&**far, hand, patience);
         }
-        let Some(lane) = lane else { return self.schedule(value, patience) };
-        match lane.pass(&mut value, if patience == Patience::None { Try::Only } else { Try::First })
-        {
-            Ok(()) => (Status::Done, value),
-            Err(Refusal::NotNow) if patience == Patience::None => (Status::Waiting, value),
-            Err(Refusal::NotNow) => self.retry(lane, value, patience),
-            Err(Refusal::Shut) => self.schedule(value, patience),
+        let manner = if patience == Patience::None { Manner::Try } else { Manner::Linger };
+        match self.connector.perform(self.socket, hand, manner) {
+            Progress::Ended(status) => status,
+            Progress::Lingers(places) => self.retry(hand, places, patience.deadline()),
+            Progress::Waits(ticket) => self.wait(ticket, hand, patience.deadline(), false),
         }
     }
 
-    fn typed_lane<T: Send + 'static>(&self) -> Option<std::sync::Arc<Lane<T>>> {
-        (self.lane.clone()? as std::sync::Arc<dyn Any + Send + Sync>).downcast().ok()
-    }
-
-    #[inline]
-    fn lane<T: 'static>(&self) -> Option<&Lane<T>> {
-        (self.lane.as_deref()? as &dyn Any).downcast_ref()
-    }
-
-    /// Tries a lane for a while, since waiting in the engine shuts it for the other side too.
+    /// Tries again for a while, since waiting for a ring makes its other end take the scheduler's lock.
     #[inline(never)]
-    fn retry<T: Send + 'static>(
-        &self,
-        lane: &Lane<T>,
-        mut value: Option<T>,
-        patience: Patience,
-    ) -> Outcome<T> {
+    fn retry(&self, hand: &mut impl Hand, places: u32, deadline: Option<Instant>) -> Status {
+        let (mut progress, mut manner) = (Progress::Lingers(places), Manner::Linger);
+        let mut has_moved = |manner| {
+            progress = self.connector.perform(self.socket, hand, manner);
+            !matches!(progress, Progress::Lingers(_))
+        };
         // In a long queue, looking seldom lets the other side build up a batch undisturbed.
-        let stride = (lane.capacity() / 8).clamp(1, SPINS as usize) as u32;
-        let mut result = Err(Refusal::NotNow);
-        linger(stride, patience.deadline(), || {
-            result = lane.pass(&mut value, Try::Again);
-            result != Err(Refusal::NotNow)
-        });
-        if result.is_ok() { (Status::Done, value) } else { self.schedule(value, patience) }
+        if !linger((places / 8).clamp(1, SPINS), deadline, || has_moved(manner)) {
+            manner = Manner::Wait;
+            has_moved(manner);
+        }
+        match progress {
+            Progress::Ended(status) => status,
+            Progress::Waits(ticket) => self.wait(ticket, hand, deadline, manner == Manner::Wait),
+            Progress::Lingers(_) => unreachable!("it was told to wait"),
+        }
     }
 
     #[inline(never)]
-    fn schedule<T: Send + 'static>(&self, value: Option<T>, patience: Patience) -> Outcome<T> {
-        let mut engine = self.connector.lock();
-        let id = self.post(&mut engine, value);
-        if engine.status(id) == Status::Waiting && patience != Patience::None {
-            let Some(again) = self.block(engine, id, patience.deadline()) else {
-                return (Status::Done, None);
-            };
-            engine = again;
-        }
-        let outcome = self.collect(&mut engine, id);
-        drop(engine);
-        outcome
-    }
-
-    #[inline]
-    fn post<T: Send + 'static>(&self, engine: &mut Locked<'_>, value: Option<T>) -> OpId {
-        let ticket = value.map(|value| engine.state.values.put(value));
-        engine.post(self.id, ticket)
-    }
-
-    #[inline]
-    fn collect<T: 'static>(&self, engine: &mut Locked<'_>, id: OpId) -> Outcome<T> {
-        let (status, ticket) = engine.collect(self.id, id);
-        (status, ticket.map(|ticket| engine.state.values.take(ticket)))
-    }
-
-    /// Waits for an operation, and takes the lock again; unless it was a send that is done.
-    fn block<'a>(
-        &'a self,
-        mut engine: Locked<'a>,
-        id: OpId,
+    fn wait(
+        &self,
+        ticket: Ticket,
+        hand: &mut dyn Hand,
         deadline: Option<Instant>,
-    ) -> Option<Locked<'a>> {
-        /// Cancels the operation if a `Drop` or waker panics as the lock is released.
-        struct Unwinding<'a>(&'a Port, OpId, &'a Parker);
-        impl Drop for Unwinding<'_> {
-            fn drop(&mut self) {
-                let mut engine = self.0.connector.lock();
-                if self.2.news() != Some(News::Sent) {
-                    engine.set_waiter(self.1, None);
-                    engine.cancel(self.0.id, self.1);
-                }
-            }
+        has_lingered: bool,
+    ) -> Status {
+        if has_lingered || !linger(1, deadline, || ticket.operation.status() != Status::Waiting) {
+            ticket.operation.sleep(deadline);
         }
-
-        let parker = Parker::take();
-        engine.set_waiter(id, Some(parker.waiter()));
-        let unwinding = Unwinding(self, id, &parker);
-        drop(engine);
-        std::mem::forget(unwinding);
-        if !linger(1, deadline, || parker.news().is_some()) {
-            learn_from(|| parker.sleep(deadline));
-        }
-        // News is told under the lock, so the second look settles a race with the deadline.
-        let is_unsent = || parker.news() != Some(News::Sent);
-        let mut engine = is_unsent().then(|| self.connector.lock()).filter(|_| is_unsent());
-        if let Some(engine) = &mut engine {
-            engine.set_waiter(id, None);
-        }
-        parker.put_back();
-        engine
-    }
-
-    #[inline(never)]
-    fn cancel(&self, id: OpId) {
-        let mut engine = self.connector.lock();
-        let _waiter = engine.set_waiter(id, None);
-        engine.cancel(self.id, id);
-        drop(engine);
+        self.connector.collect(self.socket, ticket, hand)
     }
 
     pub(crate) fn close(&self) {
-        #[cfg(feature = "remote")]
-        if let Some(far) = &self.far {
-            return far.close();
+        match &self.far {
+            Some(far) => far.close(),
+            None => self.connector.lock().close(self.socket),
         }
-        self.connector.lock().close(self.id);
     }
 
     pub(crate) fn is_poisoned(&self) -> bool {
-        #[cfg(feature = "remote")]
-        if let Some(far) = &self.far {
-            return far.is_poisoned();
+        match &self.far {
+            Some(far) => far.is_poisoned(),
+            None => self.connector.lock().phase == Phase::Poisoned,
         }
-        self.connector.lock().phase == Phase::Poisoned
     }
 
     fn describe(&self, kind: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A port may be printed by a function of its own connector, so this takes no lock.
-        f.debug_struct(kind)
-            .field("port", &self.connector.net.name(self.id))
-            .finish_non_exhaustive()
+        let name = self.connector.layout.net.name(self.part());
+        f.debug_struct(kind).field("port", &name).finish_non_exhaustive()
     }
 }
 
@@ -216,74 +141,13 @@ impl Drop for Port {
     }
 }
 
-/// An operation that a task waits for. Its owner must cancel it if it has not ended.
-pub(crate) struct Request {
-    id: Option<OpId>,
-    #[cfg(feature = "remote")]
-    far: crate::remote::FarRequest,
-}
-
-impl Request {
-    pub(crate) const fn new() -> Self {
-        Self {
-            id: None,
-            #[cfg(feature = "remote")]
-            far: crate::remote::FarRequest::new(),
-        }
+#[inline(never)]
+fn perform_far(far: &dyn Far, hand: &mut dyn Hand, patience: Patience) -> Status {
+    let mut value = Slot::empty();
+    hand.give(&mut value);
+    let (status, mut value) = far.perform(value, patience);
+    if !value.is_empty() {
+        hand.receive(&mut value);
     }
-
-    /// Posts a send of `value`, or a receive, unless one is under way; and looks how far it is.
-    #[inline]
-    pub(crate) fn poll<T: Send + 'static>(
-        &mut self,
-        port: &Port,
-        value: &mut Option<T>,
-        waker: &Waker,
-    ) -> Poll<Outcome<T>> {
-        #[cfg(feature = "remote")]
-        if let Some(far) = &port.far {
-            return far.poll(&mut self.far, value, waker);
-        }
-        if self.id.is_none() && port.lane().is_some_and(|lane| lane.pass(value, Try::Only).is_ok())
-        {
-            return Poll::Ready((Status::Done, value.take()));
-        }
-        let mut engine = port.connector.lock();
-        let id = *self.id.get_or_insert_with(|| port.post(&mut engine, value.take()));
-        if engine.status(id) == Status::Waiting {
-            let _former = engine.set_waiter(id, Some(Waiter::Task(waker.clone())));
-            drop(engine);
-            return Poll::Pending;
-        }
-        self.id = None;
-        let outcome = port.collect(&mut engine, id);
-        drop(engine);
-        Poll::Ready(outcome)
-    }
-
-    /// Takes the operation back, with the value that it has not sent, or has received.
-    pub(crate) fn withdraw<T: 'static>(&mut self, port: &Port) -> Option<T> {
-        #[cfg(feature = "remote")]
-        if let Some(far) = &port.far {
-            return far.withdraw(&mut self.far);
-        }
-        let id = self.id.take()?;
-        let mut engine = port.connector.lock();
-        let _waiter = engine.set_waiter(id, None);
-        let (_, value) = port.collect(&mut engine, id);
-        drop(engine);
-        value
-    }
-
-    /// Takes the operation back. An unsent value is dropped, and a received one goes to the next receive.
-    #[inline]
-    pub(crate) fn cancel(&mut self, port: &Port) {
-        #[cfg(feature = "remote")]
-        if let Some(far) = &port.far {
-            return far.cancel(&mut self.far);
-        }
-        if let Some(id) = self.id.take() {
-            port.cancel(id);
-        }
-    }
+    status
 }

@@ -1,14 +1,15 @@
 //! The handle on an output port, and its iterators.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{RecvError, RecvTimeoutError, TryRecvError};
 
 use super::{Patience, Port, RecvFuture};
-use crate::engine::{Lane, Status};
 use crate::sync::Arc;
+use crate::wait::Status;
 
 /// Receives values from an `output` port of a connector.
 ///
@@ -20,16 +21,12 @@ use crate::sync::Arc;
 /// Any operation may run the connector's functions, and passes their panics on.
 pub struct Receiver<T> {
     pub(crate) port: Arc<Port>,
-    /// The port's own lane, with its type looked up once.
-    lane: Option<std::sync::Arc<Lane<T>>>,
+    values: PhantomData<fn(T) -> T>,
 }
 
 impl<T> Receiver<T> {
-    pub(crate) fn new(port: Port) -> Self
-    where
-        T: Send + 'static,
-    {
-        Self { lane: port.typed_lane(), port: Arc::new(port) }
+    pub(crate) fn new(port: Port) -> Self {
+        Self { port: Arc::new(port), values: PhantomData }
     }
 
     /// Closes the port for all clones. Receives that are waiting fail.
@@ -51,7 +48,7 @@ impl<T: Send + 'static> Receiver<T> {
     /// No value can ever arrive, because ports have closed or the connector is poisoned.
     #[inline]
     pub fn recv(&self) -> Result<T, RecvError> {
-        self.port.perform(self.lane.as_deref(), None, Patience::Forever).1.ok_or(RecvError)
+        self.port.perform(None, Patience::Forever).1.ok_or(RecvError)
     }
 
     /// Receives a value if a step can give one now.
@@ -61,7 +58,7 @@ impl<T: Send + 'static> Receiver<T> {
     /// `Empty` if the receive would have to wait, and `Disconnected` if no value can ever arrive.
     #[inline]
     pub fn try_recv(&self) -> Result<T, TryRecvError> {
-        match self.port.perform(self.lane.as_deref(), None, Patience::None) {
+        match self.port.perform(None, Patience::None) {
             (_, Some(value)) => Ok(value),
             (Status::Waiting, None) => Err(TryRecvError::Empty),
             (_, None) => Err(TryRecvError::Disconnected),
@@ -102,7 +99,7 @@ impl<T: Send + 'static> Receiver<T> {
     }
 
     fn recv_timed(&self, patience: Patience) -> Result<T, RecvTimeoutError> {
-        match self.port.perform(self.lane.as_deref(), None, patience) {
+        match self.port.perform(None, patience) {
             (_, Some(value)) => Ok(value),
             (Status::Waiting, None) => Err(RecvTimeoutError::Timeout),
             (_, None) => Err(RecvTimeoutError::Disconnected),
@@ -112,7 +109,7 @@ impl<T: Send + 'static> Receiver<T> {
 
 impl<T> Clone for Receiver<T> {
     fn clone(&self) -> Self {
-        Self { port: Arc::clone(&self.port), lane: self.lane.clone() }
+        Self { port: Arc::clone(&self.port), values: PhantomData }
     }
 }
 

@@ -1,14 +1,15 @@
 //! The handle on an input port.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{SendError, SendTimeoutError, TrySendError};
 
 use super::{ClosedFuture, Patience, Port, SendFuture};
-use crate::engine::{Lane, Status};
 use crate::sync::Arc;
+use crate::wait::Status;
 
 /// Sends values to an `input` port of a connector.
 ///
@@ -23,16 +24,12 @@ use crate::sync::Arc;
 /// Any operation may run the connector's functions, and passes their panics on.
 pub struct Sender<T> {
     pub(crate) port: Arc<Port>,
-    /// The port's own lane, with its type looked up once.
-    lane: Option<std::sync::Arc<Lane<T>>>,
+    values: PhantomData<fn(T) -> T>,
 }
 
 impl<T> Sender<T> {
-    pub(crate) fn new(port: Port) -> Self
-    where
-        T: Send + 'static,
-    {
-        Self { lane: port.typed_lane(), port: Arc::new(port) }
+    pub(crate) fn new(port: Port) -> Self {
+        Self { port: Arc::new(port), values: PhantomData }
     }
 
     /// Closes the port for all clones. Sends that are waiting fail.
@@ -59,7 +56,7 @@ impl<T: Send + 'static> Sender<T> {
     /// The send can never complete, because ports have closed or the connector is poisoned.
     #[inline]
     pub fn send(&self, value: T) -> Result<(), SendError<T>> {
-        match self.port.perform(self.lane.as_deref(), Some(value), Patience::Forever) {
+        match self.port.perform(Some(value), Patience::Forever) {
             (_, None) => Ok(()),
             (_, Some(value)) => Err(SendError(value)),
         }
@@ -72,7 +69,7 @@ impl<T: Send + 'static> Sender<T> {
     /// `Full` if the send would have to wait, and `Disconnected` if it can never complete.
     #[inline]
     pub fn try_send(&self, value: T) -> Result<(), TrySendError<T>> {
-        match self.port.perform(self.lane.as_deref(), Some(value), Patience::None) {
+        match self.port.perform(Some(value), Patience::None) {
             (_, None) => Ok(()),
             (Status::Waiting, Some(value)) => Err(TrySendError::Full(value)),
             (_, Some(value)) => Err(TrySendError::Disconnected(value)),
@@ -103,7 +100,7 @@ impl<T: Send + 'static> Sender<T> {
     }
 
     fn send_timed(&self, value: T, patience: Patience) -> Result<(), SendTimeoutError<T>> {
-        match self.port.perform(self.lane.as_deref(), Some(value), patience) {
+        match self.port.perform(Some(value), patience) {
             (_, None) => Ok(()),
             (Status::Waiting, Some(value)) => Err(SendTimeoutError::Timeout(value)),
             (_, Some(value)) => Err(SendTimeoutError::Disconnected(value)),
@@ -113,7 +110,7 @@ impl<T: Send + 'static> Sender<T> {
 
 impl<T> Clone for Sender<T> {
     fn clone(&self) -> Self {
-        Self { port: Arc::clone(&self.port), lane: self.lane.clone() }
+        Self { port: Arc::clone(&self.port), values: PhantomData }
     }
 }
 

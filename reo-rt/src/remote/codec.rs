@@ -2,43 +2,25 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Error;
 use super::wire::Payload;
-use crate::values::{Ticket, Values};
-
-/// A value of a port's type.
-pub(super) type Value = Box<dyn Any + Send>;
+use crate::value::Slot;
 
 #[derive(Clone, Copy)]
 pub(super) struct Codec {
-    pub encode: fn(&Value) -> Result<Payload, Error>,
-    pub decode: fn(&Payload) -> Result<Value, Error>,
-    pub put: fn(&mut Values, Value) -> Ticket,
-    pub take: fn(&mut Values, Ticket) -> Value,
-    pub reserve: fn(&mut Values) -> Ticket,
-    pub restore: fn(&mut Values, Ticket, Value),
+    pub encode: fn(&Slot) -> Result<Payload, Error>,
+    pub decode: fn(&Payload) -> Result<Slot, Error>,
 }
 
 impl Codec {
     pub fn of<T: Serialize + DeserializeOwned + Send + 'static>() -> Self {
         Self {
-            encode: |value| {
-                Payload::encode(value.downcast_ref::<T>().expect("a port has one type"))
-            },
-            decode: |payload| Ok(Box::new(payload.decode::<T>()?)),
-            put: |values, value| values.put(unbox::<T>(value)),
-            take: |values, ticket| Box::new(values.take::<T>(ticket)),
-            reserve: Values::reserve::<T>,
-            restore: |values, ticket, value| values.restore(ticket, unbox::<T>(value)),
+            encode: |value| Payload::encode(value.get::<T>()),
+            decode: |payload| payload.decode::<T>().map(Slot::of),
         }
     }
-}
-
-pub(super) fn unbox<T: 'static>(value: Value) -> T {
-    *value.downcast().expect("a port has one type")
 }
 
 /// Runs a type's serde code at the host, which must outlive a panic in it.

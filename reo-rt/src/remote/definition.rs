@@ -2,8 +2,10 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use std::any::Any;
 
 use super::codec::Codec;
+use super::member::FarPort;
 use crate::sync::Arc;
 use crate::{Receiver, Sender, port};
 
@@ -60,7 +62,7 @@ macro_rules! ports {
             ///
             /// It is `None` if there was none, if it was an orderly end, and for any other port.
             pub fn fault(&self) -> Option<super::Error> {
-                self.port.far.as_ref()?.fault()
+                (&**self.port.far.as_ref()? as &dyn Any).downcast_ref::<FarPort>()?.fault()
             }
         }
     )*};
@@ -113,11 +115,7 @@ impl Description {
                 description.ports.iter().all(is_own),
                 "a site needs a connector as `new` gave it"
             );
-            let net = &connector.net;
-            let kinds = net.parts().flat_map(|part| format!("{:?}", net.kind(part)).into_bytes());
-            description.definition.wiring = kinds.fold(net.fingerprint(), |hash, byte| {
-                hash.wrapping_mul(31).wrapping_add(byte.into())
-            });
+            description.definition.wiring = connector.layout.net.fingerprint();
         }
         description
     }

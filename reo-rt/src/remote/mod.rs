@@ -60,9 +60,6 @@ pub use wire::MAX_VALUE;
 /// The version of Zenoh that [`Config::zenoh`] expects.
 pub use zenoh;
 
-pub(crate) use host::Tags;
-pub(crate) use member::{FarPort, FarRequest};
-
 /// No user code runs under this module's locks, so a poisoned one still guards consistent data.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -82,9 +82,9 @@ impl<C> Site<C> {
         let id = self.ports.iter().position(|own| crate::sync::Arc::ptr_eq(&own.port, &twin.port));
         let id = PortId(id.expect("`claim` was given a port of another connector"));
         self.call(Request::Claim(id))?;
-        let (connector, part) = (twin.port.connector.clone(), twin.port.id);
-        let far = Some(Box::new(FarPort::new(self.member.clone(), id, twin)));
-        Ok(P::restore(Claimed(crate::port::Port { connector, id: part, lane: None, far })))
+        let (connector, socket) = (twin.port.connector.clone(), twin.port.socket);
+        let far = Arc::new(FarPort::new(self.member.clone(), id, twin));
+        Ok(P::restore(Claimed(crate::port::Port { connector, socket, far: Some(far) })))
     }
 
     /// Blocks until every port of the connector has been claimed and closed. This is for a host that only serves.

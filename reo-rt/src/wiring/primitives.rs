@@ -1,180 +1,210 @@
 //! The typed half of each primitive that has one: a method of its name, which takes the types at
 //! its ends and then the user's arguments.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::types::{Type, for_each_tuple};
 use super::{Equipment, Wiring};
-use crate::values::{Function, Ticket, Values};
+use crate::region::{Applied, Apply, Pick, Picked};
+use crate::types::{Type, for_each_tuple};
+use crate::value::{Function, Slot, SlotId, Values};
 
-/// A function made of a closure over tickets, with one argument and one result.
-struct Apply<F>(F);
+/// A function whose type the routines can learn, and so call it directly.
+pub struct Typed<F>(Box<dyn Function>, Type<F>);
 
-impl<F: FnMut(&mut Values, Ticket) -> Ticket + Send> Function for Apply<F> {
-    fn call(&mut self, values: &mut Values, _: u32, args: &[Ticket], results: &mut [Ticket]) {
-        results[0] = self.0(values, args[0]);
+impl<F> Typed<F> {
+    /// Gives the witness its type. As an argument beside the user's, it would take the blame for that.
+    pub fn equip(self, _: Type<F>) -> Equipment {
+        Equipment::Function(self.0)
     }
 }
 
-/// A guard made of a closure that picks an alternative.
-struct Pick<F>(F);
+/// The function of a `map`.
+pub struct Map<F, T>(F, Type<T>);
 
-impl<F: FnMut(&Values, Ticket) -> u32 + Send> Function for Pick<F> {
-    fn choose(&mut self, values: &mut Values, _: u32, _: u64, args: &[Ticket]) -> u32 {
-        self.0(values, args[0])
+impl<F: Fn(T) -> U + Send + 'static, T: 'static, U: Send + 'static> Apply for Map<F, T> {
+    type From = T;
+    type To = U;
+
+    #[inline]
+    fn apply(&mut self, value: T) -> U {
+        self.0(value)
     }
 }
 
-fn apply(function: impl FnMut(&mut Values, Ticket) -> Ticket + Send + 'static) -> Equipment {
-    Equipment::Function(Box::new(Apply(function)))
+/// The function of a `scan`, with its state.
+pub struct Scan<F, S, T>(F, S, Type<T>);
+
+impl<F, S: Send + 'static, T: 'static, U: Send + 'static> Apply for Scan<F, S, T>
+where
+    F: Fn(&mut S, T) -> U + Send + 'static,
+{
+    type From = T;
+    type To = U;
+
+    #[inline]
+    fn apply(&mut self, value: T) -> U {
+        self.0(&mut self.1, value)
+    }
 }
 
-fn pick(test: impl FnMut(&Values, Ticket) -> u32 + Send + 'static) -> Equipment {
-    Equipment::Function(Box::new(Pick(test)))
+/// The test of a `filter`.
+pub struct Filter<F, T>(F, Type<T>);
+
+impl<F: Fn(&T) -> bool + Send + 'static, T: 'static> Pick for Filter<F, T> {
+    type Of = T;
+
+    #[inline]
+    fn pick(&self, value: &T) -> u32 {
+        u32::from(!self.0(value))
+    }
+}
+
+/// The test of a `route`, with its number of outputs.
+pub struct Route<F, T>(F, u32, Type<T>);
+
+impl<F: Fn(&T) -> usize + Send + 'static, T: 'static> Pick for Route<F, T> {
+    type Of = T;
+
+    #[inline]
+    fn pick(&self, value: &T) -> u32 {
+        let (output, outputs) = (self.0(value), self.1 as usize);
+        // A division takes as long as the rest of a step.
+        (if output < outputs { output } else { output % outputs }) as u32
+    }
+}
+
+struct MapRef<F, T>(F, Type<T>);
+
+impl<F: Fn(&T) -> U + Send + 'static, T: 'static, U: Send + 'static> Function for MapRef<F, T> {
+    fn call(&mut self, values: &mut Values, _: u32, args: &[SlotId], results: &[SlotId]) {
+        let result = self.0(values.get(args[0]));
+        values.put(results[0], result);
+    }
 }
 
 struct Share<T>(Type<T>);
 
 impl<T: Send + Sync + 'static> Function for Share<T> {
-    fn call(&mut self, values: &mut Values, _: u32, args: &[Ticket], results: &mut [Ticket]) {
+    fn call(&mut self, values: &mut Values, _: u32, args: &[SlotId], results: &[SlotId]) {
         let value: T = values.take(args[0]);
-        results[0] = values.put(Arc::new(value));
+        values.put(results[0], Arc::new(value));
     }
 
-    fn undo(&mut self, values: &mut Values, args: &[Ticket], results: &[Ticket]) -> bool {
+    fn undo(&mut self, values: &mut Values, args: &[SlotId], results: &[SlotId]) -> bool {
         let is_unshared = Arc::strong_count(values.get::<Arc<T>>(results[0])) == 1;
         let value = is_unshared.then(|| Arc::<T>::into_inner(values.take(results[0]))).flatten();
-        value.map(|value| values.restore(args[0], value)).is_some()
+        value.map(|value| values.put(args[0], value)).is_some()
     }
 }
 
 struct Gather<T>(Type<T>);
 
 impl<T: Send + 'static> Function for Gather<T> {
-    fn call(&mut self, values: &mut Values, _: u32, args: &[Ticket], results: &mut [Ticket]) {
+    fn call(&mut self, values: &mut Values, _: u32, args: &[SlotId], results: &[SlotId]) {
         let all: Vec<T> = args.iter().map(|&arg| values.take(arg)).collect();
-        results[0] = values.put(all);
+        values.put(results[0], all);
     }
 
-    fn undo(&mut self, values: &mut Values, args: &[Ticket], results: &[Ticket]) -> bool {
+    fn undo(&mut self, values: &mut Values, args: &[SlotId], results: &[SlotId]) -> bool {
         let all: Vec<T> = values.take(results[0]);
-        args.iter().zip(all).for_each(|(&arg, value)| values.restore(arg, value));
+        args.iter().zip(all).for_each(|(&arg, value)| values.put(arg, value));
         true
     }
 }
 
-/// A tuple whose elements can be moved in and out of a connector's values.
+/// A tuple whose elements can be moved in and out of slots.
 pub trait Tuple: Send + 'static {
     /// Takes one value for each element.
-    fn take(values: &mut Values, tickets: &[Ticket]) -> Self;
+    fn take(values: &mut Values, slots: &[SlotId]) -> Self;
     /// Stores each element.
-    fn put(self, values: &mut Values, tickets: &mut [Ticket]);
-    /// Gives each element back to the slot that lent it.
-    fn restore(self, values: &mut Values, tickets: &[Ticket]);
+    fn put(self, values: &mut Values, slots: &[SlotId]);
 }
 
 macro_rules! tuple {
     ($($name:ident $index:tt,)*) => {
         impl<$($name: Send + 'static),*> Tuple for ($($name,)*) {
-            fn take(values: &mut Values, tickets: &[Ticket]) -> Self {
-                ($(values.take::<$name>(tickets[$index]),)*)
+            fn take(values: &mut Values, slots: &[SlotId]) -> Self {
+                ($(values.take::<$name>(slots[$index]),)*)
             }
 
-            fn put(self, values: &mut Values, tickets: &mut [Ticket]) {
-                $(tickets[$index] = values.put(self.$index);)*
-            }
-
-            fn restore(self, values: &mut Values, tickets: &[Ticket]) {
-                $(values.restore(tickets[$index], self.$index);)*
+            fn put(self, values: &mut Values, slots: &[SlotId]) {
+                $(values.put(slots[$index], self.$index);)*
             }
         }
     };
 }
 for_each_tuple!(tuple);
 
-struct Zip<T>(PhantomData<fn() -> T>);
-
-impl<T: Tuple> Function for Zip<T> {
-    fn call(&mut self, values: &mut Values, _: u32, args: &[Ticket], results: &mut [Ticket]) {
-        let tuple = T::take(values, args);
-        results[0] = values.put(tuple);
-    }
-
-    fn undo(&mut self, values: &mut Values, args: &[Ticket], results: &[Ticket]) -> bool {
-        values.take::<T>(results[0]).restore(values, args);
-        true
-    }
+fn pack<T: Tuple>(values: &mut Values, elements: &[SlotId], tuple: &[SlotId]) {
+    let value = T::take(values, elements);
+    values.put(tuple[0], value);
 }
 
-struct Unzip<T>(PhantomData<fn() -> T>);
+fn unpack<T: Tuple>(values: &mut Values, tuple: &[SlotId], elements: &[SlotId]) {
+    values.take::<T>(tuple[0]).put(values, elements);
+}
 
-impl<T: Tuple> Function for Unzip<T> {
-    fn call(&mut self, values: &mut Values, _: u32, args: &[Ticket], results: &mut [Ticket]) {
-        values.take::<T>(args[0]).put(values, results);
+/// Moves values from some slots to others, and back.
+struct Repack([fn(&mut Values, &[SlotId], &[SlotId]); 2]);
+
+impl Function for Repack {
+    fn call(&mut self, values: &mut Values, _: u32, args: &[SlotId], results: &[SlotId]) {
+        self.0[0](values, args, results);
     }
 
-    fn undo(&mut self, values: &mut Values, args: &[Ticket], results: &[Ticket]) -> bool {
-        let tuple = T::take(values, results);
-        values.restore(args[0], tuple);
+    fn undo(&mut self, values: &mut Values, args: &[SlotId], results: &[SlotId]) -> bool {
+        self.0[1](values, results, args);
         true
     }
 }
 
 #[expect(missing_docs, reason = "the manual describes each under its name")]
 impl Wiring {
-    pub fn filter<T: 'static>(
+    pub fn filter<T: 'static, F: Fn(&T) -> bool + Send + 'static>(
         &mut self,
-        _: Type<T>,
-        keep: impl Fn(&T) -> bool + Send + 'static,
-    ) -> Equipment {
-        pick(move |values, value| u32::from(!keep(values.get(value))))
+        of: Type<T>,
+        keep: F,
+    ) -> Typed<Filter<F, T>> {
+        Typed(Box::new(Picked(Filter(keep, of))), Type::IS)
     }
 
-    pub fn route<T: 'static>(
+    pub fn route<T: 'static, F: Fn(&T) -> usize + Send + 'static>(
         &mut self,
-        _: Type<T>,
-        choose: impl Fn(&T) -> usize + Send + 'static,
-    ) -> Equipment {
-        let outputs = self.outputs as usize;
-        pick(move |values, value| (choose(values.get(value)) % outputs) as u32)
+        of: Type<T>,
+        choose: F,
+    ) -> Typed<Route<F, T>> {
+        Typed(Box::new(Picked(Route(choose, self.outputs, of))), Type::IS)
     }
 
-    pub fn map<T: 'static, U: Send + 'static>(
+    pub fn map<T: 'static, U: Send + 'static, F: Fn(T) -> U + Send + 'static>(
         &mut self,
-        _: Type<T>,
+        from: Type<T>,
         _: Type<U>,
-        function: impl Fn(T) -> U + Send + 'static,
-    ) -> Equipment {
-        apply(move |values, value| {
-            let result = function(values.take(value));
-            values.put(result)
-        })
+        function: F,
+    ) -> Typed<Map<F, T>> {
+        Typed(Box::new(Applied(Map(function, from))), Type::IS)
     }
 
     pub fn map_ref<T: 'static, U: Send + 'static>(
         &mut self,
-        _: Type<T>,
+        from: Type<T>,
         _: Type<U>,
         function: impl Fn(&T) -> U + Send + 'static,
     ) -> Equipment {
-        apply(move |values, value| {
-            let result = function(values.get(value));
-            values.put(result)
-        })
+        Equipment::Function(Box::new(MapRef(function, from)))
     }
 
-    pub fn scan<S: Send + 'static, T: 'static, U: Send + 'static>(
+    pub fn scan<S: Send + 'static, T: 'static, U: Send + 'static, F>(
         &mut self,
-        _: Type<T>,
+        from: Type<T>,
         _: Type<U>,
-        mut state: S,
-        function: impl Fn(&mut S, T) -> U + Send + 'static,
-    ) -> Equipment {
-        apply(move |values, value| {
-            let result = function(&mut state, values.take(value));
-            values.put(result)
-        })
+        state: S,
+        function: F,
+    ) -> Typed<Scan<F, S, T>>
+    where
+        F: Fn(&mut S, T) -> U + Send + 'static,
+    {
+        Typed(Box::new(Applied(Scan(function, state, from))), Type::IS)
     }
 
     pub fn share<T: Send + Sync + 'static>(&mut self, input: Type<T>) -> Equipment {
@@ -186,11 +216,11 @@ impl Wiring {
     }
 
     pub fn zip<T: Tuple>(&mut self, _: Type<T>) -> Equipment {
-        Equipment::Function(Box::new(Zip::<T>(PhantomData)))
+        Equipment::Function(Box::new(Repack([pack::<T>, unpack::<T>])))
     }
 
     pub fn unzip<T: Tuple>(&mut self, _: Type<T>) -> Equipment {
-        Equipment::Function(Box::new(Unzip::<T>(PhantomData)))
+        Equipment::Function(Box::new(Repack([unpack::<T>, pack::<T>])))
     }
 
     pub fn fifo1_full<T: Send + 'static>(&mut self, of: Type<T>, value: T) -> Equipment {
@@ -221,6 +251,6 @@ impl Wiring {
     ) -> Equipment {
         // One value too many is enough to refuse, even if there is no end to them.
         let values = values.into_iter().take(capacity.saturating_add(1));
-        Equipment::Buffer(capacity, values.map(|value| self.state.values.put(value)).collect())
+        Equipment::Buffer(capacity, values.map(Slot::of).collect())
     }
 }

@@ -13,6 +13,13 @@ corpus! {
     // A value, or the room for one, may be several queues away.
     TwoInARow(a => x) { a -> fifo1() -> map(next) -> fifo1() -> x; }
     ThreeInARow(a => x) { a -> fifo1() -> filter(most) -> fifo1() -> map(next) -> fifo(2) -> x; }
+    #[reo(parallel)]
+    ParallelRow(a => x) { a -> map(next) -> fifo1() -> map(next) -> fifo1() -> scan(0, total) -> x; }
+    #[reo(parallel)]
+    ParallelFork(a => x, y) {
+        a -> fifo1() -> map(next) -> fifo1() -> x;
+        a -> fifo1() -> filter(most) -> map(next) -> fifo1() -> y;
+    }
 
     // Preferences must not go by an old view of a queue.
     LossyRow(a => x) { a -> lossy() -> fifo1() -> map(next) -> fifo1() -> x; }

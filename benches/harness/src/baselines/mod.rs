@@ -3,11 +3,13 @@
 mod atomics;
 mod channels;
 mod libraries;
+mod pipelines;
 mod signal;
 
 use std::sync::Arc;
 
 use self::libraries::Library;
+pub use self::pipelines::pipeline_peers;
 use self::signal::Waiting;
 use crate::host::{Host, Job};
 use crate::row::{Contender, Protocol, Role};

@@ -1,6 +1,7 @@
 //! What the parties do, written once for all contenders. Every workload checks its result.
 
 pub mod cg;
+pub mod pipelines;
 pub mod wavefront;
 
 use std::sync::Arc;

@@ -5,10 +5,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use reo_automata::Shared;
 use reo_automata::compose::{self, ComposedStep};
+use reo_automata::flatten::{Host, Ports, flatten};
 use reo_automata::net::{Buffer, Builder, Call, InstanceId, Kind, Net, PartId, Stop};
 use reo_automata::shape::{
-    Arity, Block, Body, Direction, Element, Family, FamilyId, Host, LeafId, Mark, Nodes, Ports,
-    Primitive, Shape, Site, SiteId, Statement, flatten,
+    Arity, Block, Body, Direction, Element, Family, FamilyId, LeafId, Mark, Nodes, Primitive,
+    Shape, Site, SiteId, Statement,
 };
 use reo_automata::verify::{Arguments, Capacity, Code, Connector};
 
@@ -96,6 +97,7 @@ impl Circuit {
                 .collect(),
             ports: directions.into(),
             sites: calls.iter().map(site).collect(),
+            is_parallel: false,
             body: Body::Circuit(Block { declares: Vec::new().into(), statements: chains.into() }),
         };
         let mut host = Sites { builder: Builder::new(100_000), sites: Vec::new() };

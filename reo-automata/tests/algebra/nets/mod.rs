@@ -3,7 +3,6 @@
 mod checks;
 mod circuit;
 mod families;
-mod folding;
 mod generated;
-mod patches;
+mod regions;
 mod steps;

@@ -23,6 +23,7 @@ crate::reo! {
     /// # Panics
     ///
     /// Building one panics if `max` is 0.
+    #[reo(parallel)]
     pub automaton Batch<T>(max: usize) {
         /// The items.
         input item: T;
@@ -59,6 +60,7 @@ crate::reo! {
     /// # Panics
     ///
     /// Building one panics if `max` is 0.
+    #[reo(parallel)]
     pub automaton TickBatch<T>(max: usize) {
         /// The items.
         input item: T;

@@ -15,6 +15,7 @@ crate::reo! {
     /// assert_eq!(out.recv()?, "water");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(parallel)]
     pub automaton Valve<T>(open: bool) {
         /// The items.
         input item: T;
@@ -53,6 +54,7 @@ crate::reo! {
     /// # Panics
     ///
     /// Building one panics if `burst` is 0.
+    #[reo(parallel)]
     pub automaton TokenBucket<T>(burst: usize) {
         /// The items.
         input item: T;

@@ -26,6 +26,7 @@ crate::reo! {
     /// lock.start_read.send(())?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(parallel)]
     pub automaton ReadersWriter {
         /// Waits until no writer is inside or next in line, and enters as a reader.
         input start_read: ();

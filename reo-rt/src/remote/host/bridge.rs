@@ -2,23 +2,25 @@
 
 use reo_automata::net::Kind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::task::Waker;
 
-use super::source::Lost;
-use super::tags::Tag;
-use crate::engine::{Locked, OpId, Phase, Status, Waiter};
-use crate::remote::Error;
+use super::tags::{Lost, Tag, Tagged, Trouble, untag};
+use crate::region::Ticket;
 use crate::remote::codec::contained;
 use crate::remote::definition::Erased;
 use crate::remote::wire::{Payload, ValueId};
+use crate::remote::{Error, lock};
+use crate::scheduler::{Locked, Phase};
+use crate::value::Slot;
+use crate::wait::Status;
 
-pub(super) struct Bridge(pub Erased);
+pub(super) struct Bridge(pub Erased, pub Arc<Mutex<Trouble>>);
 
 /// Must be collected.
 pub(super) enum Pending {
-    Operation(OpId),
-    Watch(OpId),
+    Operation(Ticket),
+    Watch(Ticket),
 }
 
 pub(super) enum Completion {
@@ -35,96 +37,68 @@ pub(super) enum Completion {
 
 impl Bridge {
     pub fn kind(&self) -> Kind {
-        self.0.port.connector.net.kind(self.0.port.id)
+        self.0.port.connector.layout.net.kind(self.0.port.part())
     }
 
     pub fn send(&self, payload: &Payload) -> Result<Pending, Error> {
-        let Erased { port, codec } = &self.0;
-        let value = contained(|| (codec.decode)(payload))?;
-        Ok(Pending::Operation(self.locked(|engine| {
-            let ticket = (codec.put)(&mut engine.state.values, value);
-            engine.post(port.id, Some(ticket))
-        })))
+        Ok(self.post(contained(|| (self.0.codec.decode)(payload))?))
     }
 
     /// Sends a value that stays at its site.
     pub fn send_by_name(&self, tag: Tag) -> Pending {
-        let Erased { port, codec } = &self.0;
-        Pending::Operation(self.locked(|engine| {
-            let ticket = (codec.reserve)(&mut engine.state.values);
-            engine.state.values.tags.attach(ticket, tag);
-            engine.post(port.id, Some(ticket))
-        }))
+        self.post(Slot::of(Tagged { value: Slot::empty(), tag: Arc::new(tag) }))
     }
 
     pub fn receive(&self) -> Pending {
-        Pending::Operation(self.locked(|engine| engine.post(self.0.port.id, None)))
+        self.post(Slot::empty())
+    }
+
+    fn post(&self, mut value: Slot) -> Pending {
+        Pending::Operation(self.locked(|locked| locked.post(self.0.port.socket, &mut value)))
     }
 
     pub fn watch(&self) -> Pending {
-        Pending::Watch(self.locked(|engine| engine.watch(self.0.port.id)))
+        Pending::Watch(self.locked(|locked| locked.observe(self.0.port.socket)))
     }
 
     /// Tells whether the operation still waits; if not, nobody is woken.
     pub fn wake_when_over(
         &self,
-        (Pending::Operation(id) | Pending::Watch(id)): &Pending,
-        waker: Waker,
+        (Pending::Operation(ticket) | Pending::Watch(ticket)): &Pending,
+        waker: &Waker,
     ) -> bool {
-        self.locked(|engine| {
-            let waits = engine.status(*id) == Status::Waiting;
-            engine.set_waiter(*id, waits.then_some(Waiter::Task(waker)));
-            waits
-        })
+        ticket.operation.poll(waker).is_pending()
     }
 
     /// Takes an operation back, whether it has ended or not.
     pub fn collect(&self, pending: Pending) -> Completion {
-        let Erased { port, codec } = &self.0;
-        let plain = |status| match status {
-            Status::Waiting => Completion::Withdrawn,
-            Status::Disconnected => Completion::Disconnected,
-            Status::Done => Completion::Sent,
-        };
-        let mut received = None;
-        let completion = self.locked(|engine| match pending {
-            Pending::Watch(id) => {
-                let status = engine.status(id);
-                engine.unwatch(port.id, id);
-                plain(status)
-            }
-            Pending::Operation(id) => {
-                engine.set_waiter(id, None);
-                let (status, ticket) = engine.collect(port.id, id);
-                let Some(ticket) = ticket else { return plain(status) };
-                let values = &mut engine.state.values;
-                let tag = values.tags.get(ticket).cloned();
-                let name = tag.as_ref().and_then(|tag| tag.name());
-                let completion = match (status, name, values.tags.failure(ticket)) {
-                    (Status::Done, Some(name), _) => Completion::Named(name),
-                    (Status::Done, None, _) if values.is::<Lost>(ticket) => {
-                        Completion::Failed(values.get::<Lost>(ticket).0.clone())
-                    }
-                    (Status::Done, None, _) => {
-                        received = Some(((codec.take)(values, ticket), tag));
-                        return plain(status);
-                    }
-                    (Status::Disconnected, _, Some(cause)) => Completion::Failed(cause.clone()),
-                    _ => plain(status),
-                };
-                values.discard(ticket);
-                completion
-            }
+        let (Erased { port, codec }, mut value) = (&self.0, Slot::empty());
+        let status = self.locked(|locked| match pending {
+            Pending::Watch(ticket) => locked.withdraw(port.socket, &ticket),
+            Pending::Operation(ticket) => locked.collect(port.socket, ticket, &mut value),
         });
-        // Encoding is the user's code, and needs no lock.
-        received.map_or(completion, |(value, tag)| {
-            contained(move || (codec.encode)(&value))
-                .map_or_else(Completion::Failed, |payload| Completion::Value(payload, tag))
-        })
+        let tag = untag(&mut value);
+        let (name, failure) = tag.as_ref().map_or((None, None), |tag| (tag.name(), tag.failure()));
+        // Encoding and dropping the value is the user's code.
+        let completion = contained(|| {
+            let value = value;
+            Ok(match (status, name, failure) {
+                (Status::Waiting, ..) => Completion::Withdrawn,
+                (Status::Disconnected, _, Some(cause)) => Completion::Failed(cause.clone()),
+                (Status::Disconnected, ..) => Completion::Disconnected,
+                (Status::Done, Some(name), _) => Completion::Named(name),
+                (Status::Done, ..) if value.is_empty() => Completion::Sent,
+                (Status::Done, ..) if value.is::<Lost>() => {
+                    return Err(value.get::<Lost>().0.clone());
+                }
+                (Status::Done, ..) => Completion::Value((codec.encode)(&value)?, tag.clone()),
+            })
+        });
+        completion.unwrap_or_else(Completion::Failed)
     }
 
     pub fn close(&self) {
-        self.locked(|engine| engine.close(self.0.port.id));
+        self.locked(|locked| locked.close(self.0.port.socket));
     }
 
     pub fn is_disconnected(&self) -> bool {
@@ -133,21 +107,19 @@ impl Bridge {
 
     /// What has gone wrong within the connector.
     pub fn trouble(&self) -> Option<Error> {
-        self.locked(|engine| {
-            let poisoned = (engine.phase == Phase::Poisoned).then_some(Error::Poisoned);
-            let table = engine.state.values.tags.table();
-            poisoned.or(table.breakdown.clone()).or(table.has_lost_site.then_some(Error::SiteLost))
-        })
+        let poisoned = self.0.port.is_poisoned().then_some(Error::Poisoned);
+        let trouble = lock(&self.1);
+        poisoned.or(trouble.breakdown.clone()).or(trouble.has_lost_site.then_some(Error::SiteLost))
     }
 
     /// Releasing the lock resumes the panics of user code. The host lives on, to tell the sites.
     fn locked<R>(&self, work: impl FnOnce(&mut Locked<'_>) -> R) -> R {
-        let mut engine = self.0.port.connector.lock();
-        let result = work(&mut engine);
-        if engine.state.values.tags.has_broken_down() {
-            engine.abandon();
+        let mut locked = self.0.port.connector.lock();
+        let result = work(&mut locked);
+        if lock(&self.1).breakdown.is_some() {
+            locked.stop(Phase::Abandoned);
         }
-        let _reported_by_the_hook = catch_unwind(AssertUnwindSafe(|| drop(engine)));
+        let _reported_by_the_hook = catch_unwind(AssertUnwindSafe(|| drop(locked)));
         result
     }
 }

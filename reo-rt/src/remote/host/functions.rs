@@ -1,29 +1,40 @@
 //! Lets a connector's functions and guards work on values that are elsewhere, or lost.
 
 use reo_automata::net::{Call, Flow, Net, PartId};
-use std::sync::Arc;
+use reo_automata::partition::RegionId;
+use std::sync::{Arc, Mutex};
 
-use super::source::Lost;
-use crate::engine::Locked;
-use crate::remote::Error;
-use crate::values::{Function, Ticket, Values};
+use super::custodian::Keeper;
+use super::tags::{self, Lost, Tag, Trouble, retag, untag};
+use crate::region::{Agenda, Body, Finder};
+use crate::remote::{Error, lock};
+use crate::scheduler::Connector;
+use crate::value::{Function, SlotId, Values};
 
 /// Prepares a connector for being hosted.
-pub(super) fn install(engine: &mut Locked<'_>) {
-    engine.retire_lanes();
-    // The macro's code runs guards without first finding out whether their values are worth fetching.
-    engine.compose_at_run_time();
-    engine.state.values.tags.table();
-    engine.state.values.allow_copies::<Lost>();
-    let net = engine.net.clone();
-    for part in net.parts() {
-        let function = &mut engine.state.extras[part.index()].function;
-        *function =
-            function.take().map(|inner| Box::new(Hosted { inner, part, net: net.clone() }) as _);
+pub(super) fn install(connector: &Connector, trouble: &Arc<Mutex<Trouble>>) {
+    let (layout, mut locked) = (&connector.layout, connector.lock());
+    locked.recall_all();
+    locked.custodian = Some(Box::new(Keeper(trouble.clone())));
+    for (id, blueprint) in (0..).map(RegionId).zip(&layout.regions) {
+        let region = &mut locked.regions[id];
+        // A list would run guards without first finding out whether their values are worth fetching.
+        region.finder = Finder::Lazy(Agenda::new(blueprint, None));
+        region.state.values.copier = Some(tags::copy);
+        for (cell, purpose) in region.state.cells.iter_mut().zip(&blueprint.cells) {
+            cell.body = match std::mem::take(&mut cell.body) {
+                Body::Function(inner, ended) => {
+                    let (part, net, trouble) = (purpose.part, layout.net.clone(), trouble.clone());
+                    let hosted = Hosted { inner, part, net, trouble, lent: Vec::new() };
+                    Body::Function(Box::new(hosted), ended)
+                }
+                other => other,
+            };
+        }
     }
 }
 
-/// A part's function, which runs only on values that are here.
+/// A part's function, which runs only on values that are here, and sees no tags.
 ///
 /// A value that is not to be had gives [`Lost`] results. They go the way that the real ones would
 /// have gone, to a receive that tells of the loss. Where that way, or some memory, depends on what the
@@ -32,61 +43,84 @@ struct Hosted {
     inner: Box<dyn Function>,
     part: PartId,
     net: Arc<Net>,
+    trouble: Arc<Mutex<Trouble>>,
+    /// The tags of the arguments that it has taken for a guard, and will give back.
+    lent: Vec<(SlotId, Arc<Tag>)>,
 }
 
-fn fetch(values: &mut Values, args: &[Ticket]) -> Result<(), Error> {
-    args.iter().try_for_each(|&arg| values.fetch(arg))
-}
+impl Hosted {
+    fn fetch(&self, values: &mut Values, args: &[SlotId]) -> Result<(), Error> {
+        args.iter().try_for_each(|&arg| tags::fetch(&mut values[arg], &self.trouble))
+    }
 
-fn break_down(values: &mut Values, cause: &Error) {
-    values.tags.table().breakdown.get_or_insert_with(|| Error::Stopped(cause.to_string()));
+    fn break_down(&self, cause: &Error) {
+        lock(&self.trouble).breakdown.get_or_insert_with(|| Error::Stopped(cause.to_string()));
+    }
+
+    /// Runs the real function on its arguments without their tags.
+    fn untagged<R>(
+        &mut self,
+        values: &mut Values,
+        args: &[SlotId],
+        run: impl FnOnce(&mut dyn Function, &mut Values) -> R,
+    ) -> R {
+        let tags: Vec<_> =
+            args.iter().filter_map(|&it| Some((it, untag(&mut values[it])?))).collect();
+        let result = run(&mut *self.inner, values);
+        for (arg, tag) in tags {
+            if !values[arg].is_empty() {
+                retag(&mut values[arg], Some(tag));
+            } else if values.is_lending {
+                self.lent.push((arg, tag));
+            }
+        }
+        result
+    }
 }
 
 impl Function for Hosted {
-    fn choose(&mut self, values: &mut Values, test: u32, closed: u64, args: &[Ticket]) -> u32 {
-        let verdict = args.first().and_then(|&arg| values.tags.verdict(arg, self.part));
+    fn choose(&mut self, values: &mut Values, test: u32, closed: u64, args: &[SlotId]) -> u32 {
+        let verdict = args.first().and_then(|&arg| tags::away(&values[arg])?.verdict(self.part));
         if let Some(choice) = verdict.filter(|it| self.net.alternatives(self.part).contains(it)) {
             return choice;
         }
-        match fetch(values, args) {
-            Ok(()) => self.inner.choose(values, test, closed, args),
-            Err(cause) => {
-                break_down(values, &cause);
-                // No step fires any more, so any outcome will do.
-                0
-            }
+        if let Err(cause) = self.fetch(values, args) {
+            self.break_down(&cause);
+            // No step fires any more, so any outcome will do.
+            return 0;
         }
+        self.untagged(values, args, |inner, values| inner.choose(values, test, closed, args))
     }
 
-    fn call(
-        &mut self,
-        values: &mut Values,
-        alternative: u32,
-        args: &[Ticket],
-        results: &mut [Ticket],
-    ) {
-        let Err(cause) = fetch(values, args) else {
-            return self.inner.call(values, alternative, args, results);
+    fn call(&mut self, values: &mut Values, alternative: u32, args: &[SlotId], results: &[SlotId]) {
+        let Err(cause) = self.fetch(values, args) else {
+            return self
+                .untagged(values, args, |it, values| it.call(values, alternative, args, results));
         };
         let flow = self.net.transition(self.part, alternative).flow;
         let Flow::Call { call, args: inputs, borrows, .. } = flow else {
             unreachable!("only a call runs a function")
         };
         if call == Call::Update {
-            break_down(values, &cause);
+            self.break_down(&cause);
         }
         if !values.is_lending {
             let taken = inputs.iter().zip(args).filter(|&(input, _)| !borrows.contains(input));
             taken.for_each(|(_, &arg)| values.discard(arg));
         }
-        results.fill_with(|| values.put(Lost(cause.clone())));
+        results.iter().for_each(|&result| values.put(result, Lost(cause.clone())));
     }
 
-    fn undo(&mut self, values: &mut Values, args: &[Ticket], results: &[Ticket]) -> bool {
-        if !results.iter().any(|&result| values.is::<Lost>(result)) {
-            return self.inner.undo(values, args, results);
+    fn undo(&mut self, values: &mut Values, args: &[SlotId], results: &[SlotId]) -> bool {
+        if results.iter().any(|&result| values[result].is::<Lost>()) {
+            results.iter().for_each(|&result| values.discard(result));
+            return true;
         }
-        results.iter().for_each(|&result| values.discard(result));
-        true
+        results.iter().for_each(|&result| drop(untag(&mut values[result])));
+        let is_undone = self.inner.undo(values, args, results);
+        if is_undone {
+            self.lent.drain(..).for_each(|(arg, tag)| retag(&mut values[arg], Some(tag)));
+        }
+        is_undone
     }
 }

@@ -3,6 +3,7 @@
 //! A step, a withdrawal and the loss of a site are therefore ordered by the connector's own lock, as in one process.
 
 mod bridge;
+mod custodian;
 mod functions;
 mod ledger;
 mod members;
@@ -25,7 +26,6 @@ use super::{Error, spawn};
 use ledger::Ledger;
 use members::Guest;
 use operations::{Operation, Port};
-pub(crate) use tags::Tags;
 
 /// What reaches the host from the sites.
 enum Event {
@@ -64,8 +64,9 @@ pub(super) fn start(
     network: &Arc<Network>,
     Description { definition, ports }: &Description,
 ) -> Result<(Arc<Member>, JoinHandle<()>), Error> {
+    let trouble = Arc::default();
     if let Some(first) = ports.first() {
-        functions::install(&mut first.port.connector.lock());
+        functions::install(&first.port.connector, &trouble);
     }
     let me = network.address.site;
     let (report, events) = unbounded();
@@ -86,7 +87,7 @@ pub(super) fn start(
         definition: definition.clone(),
         near: near.clone(),
         guests: HashMap::new(),
-        ports: ports.iter().cloned().map(Port::new).collect(),
+        ports: ports.iter().map(|port| Port::new(port.clone(), trouble.clone())).collect(),
         pending: HashMap::new(),
         awaiting_end: Vec::new(),
         leaving: HashSet::new(),

@@ -1,14 +1,14 @@
 //! Claims, sends and receives on behalf of sites.
 
 use crossbeam_channel::Sender;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::task::{Wake, Waker};
 use std::time::Instant;
 
 use super::bridge::{Bridge, Completion, Pending};
 use super::ledger::Transfer;
 use super::source::Source;
-use super::tags::{Name, Tag};
+use super::tags::{Name, Tag, Trouble};
 use super::{Host, Notice};
 use crate::remote::Error;
 use crate::remote::definition::Erased;
@@ -24,8 +24,8 @@ pub(super) struct Port {
 }
 
 impl Port {
-    pub fn new(port: Erased) -> Self {
-        Self { bridge: Bridge(port), owner: None, closed: false }
+    pub fn new(port: Erased, trouble: Arc<Mutex<Trouble>>) -> Self {
+        Self { bridge: Bridge(port, trouble), owner: None, closed: false }
     }
 
     pub fn is_open_at(&self, site: SiteId) -> bool {
@@ -136,7 +136,7 @@ impl Host {
     ) {
         let waker = Arc::new(Ready(self.notify.clone(), site, id));
         if patience == Patience::UntilWithdrawn
-            && self.ports[port.0].bridge.wake_when_over(&pending, Waker::from(waker))
+            && self.ports[port.0].bridge.wake_when_over(&pending, &Waker::from(waker))
         {
             self.pending.insert((site, id), Operation { port, pending });
         } else {

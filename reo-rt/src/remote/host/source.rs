@@ -8,10 +8,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::Notice;
 use crate::remote::Error;
-use crate::remote::codec::{Codec, Value, contained};
+use crate::remote::codec::{Codec, contained};
 use crate::remote::depot::Depot;
 use crate::remote::wire::{Address, Payload, ValueId};
-use crate::values::{Ticket, Values};
+use crate::value::Slot;
 
 /// Where a value is to be had.
 pub(super) struct Source {
@@ -24,10 +24,6 @@ pub(super) struct Source {
     failure: OnceLock<Error>,
     codec: Codec,
 }
-
-/// Stands for what a function would have made of a value that it could not get.
-#[derive(Clone)]
-pub(super) struct Lost(pub Error);
 
 impl Source {
     pub fn new(
@@ -45,7 +41,7 @@ impl Source {
         self.failure.get()
     }
 
-    fn read(&self) -> Result<Value, Error> {
+    pub fn read(&self) -> Result<Slot, Error> {
         let payload = self.payload.get_or_init(|| self.download()).as_ref();
         let value = payload
             .ok_or(Error::ValueLost)
@@ -60,19 +56,5 @@ impl Source {
         // The host holds it from now on, so that it outlives its site.
         let _ = self.notify.send(Notice::HandedOver(self.value, payload.clone()));
         payload
-    }
-}
-
-impl Values {
-    /// Makes sure that a value is here, or tells why it never will be.
-    pub(crate) fn fetch(&mut self, ticket: Ticket) -> Result<(), Error> {
-        if self.is::<Lost>(ticket) {
-            return Err(self.get::<Lost>(ticket).0.clone());
-        }
-        let tag = self.tags.get(ticket).filter(|_| self.is_away(ticket)).cloned();
-        let Some(source) = tag.as_ref().and_then(|tag| tag.source.as_ref()) else { return Ok(()) };
-        let value = source.read();
-        self.tags.table().has_lost_site |= matches!(value, Err(Error::ValueLost));
-        value.map(|value| (source.codec.restore)(self, ticket, value))
     }
 }

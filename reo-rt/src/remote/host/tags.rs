@@ -1,15 +1,14 @@
-//! Keeps track of which tickets are clones of one value, and of where that value is.
+//! Keeps track of which values are clones of one, and of where that is.
 
 use crossbeam_channel::Sender;
 use reo_automata::net::PartId;
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Notice;
 use super::source::Source;
-use crate::remote::Error;
 use crate::remote::wire::{ValueId, Verdict};
-use crate::values::Ticket;
+use crate::remote::{Error, lock};
+use crate::value::{Cloners, Moving, Slot};
 
 /// What all clones of one value share.
 #[derive(Default)]
@@ -47,81 +46,81 @@ impl Tag {
     pub fn christen(&self, name: Name) {
         self.name.get_or_init(|| name);
     }
+
+    /// What the value's own site has found that a `filter` or `route` says of it.
+    pub fn verdict(&self, part: PartId) -> Option<u32> {
+        self.verdicts.iter().find(|verdict| verdict.part == part.0).map(|verdict| verdict.choice)
+    }
+
+    /// Why the value could not be fetched, if that has been tried.
+    pub fn failure(&self) -> Option<&Error> {
+        self.source.as_ref()?.failure()
+    }
 }
 
-/// The tags of a connector's tickets. There is no table unless the connector is hosted.
-#[derive(Default)]
-pub(crate) struct Tags(Option<Box<Table>>);
+/// Stands in a hosted connector for a value that has a tag. Steps move it like any other.
+pub(super) struct Tagged {
+    /// Empty while the value is at another site.
+    pub value: Slot,
+    pub tag: Arc<Tag>,
+}
 
+/// Stands for what a function would have made of a value that it could not get.
+#[derive(Clone)]
+pub(super) struct Lost(pub Error);
+
+/// What has gone wrong with the values of a hosted connector.
 #[derive(Default)]
-pub(super) struct Table {
-    tags: HashMap<Ticket, Arc<Tag>>,
+pub(super) struct Trouble {
     /// Whether a site has failed to give a value that the connector's code needed.
     pub has_lost_site: bool,
     /// Why a guard, or code with a memory, has missed a value. No step from then on is sure to be right.
     pub breakdown: Option<Error>,
 }
 
-impl Tags {
-    #[inline]
-    pub(crate) fn is_hosted(&self) -> bool {
-        self.0.is_some()
-    }
+/// Takes the tag off the value of a slot. That leaves it empty if the value is at another site.
+pub(super) fn untag(slot: &mut Slot) -> Option<Arc<Tag>> {
+    let Tagged { mut value, tag } = slot.is::<Tagged>().then(|| slot.take().into_inner())?;
+    value.move_to(slot);
+    Some(tag)
+}
 
-    pub(crate) fn has_broken_down(&self) -> bool {
-        self.0.as_ref().is_some_and(|table| table.breakdown.is_some())
-    }
-
-    #[inline]
-    pub(crate) fn copied(&mut self, original: Ticket, copy: Ticket) {
-        if let Some(table) = &mut self.0 {
-            table.share(original, copy);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn removed(&mut self, ticket: Ticket) {
-        if let Some(table) = &mut self.0 {
-            table.remove(ticket);
-        }
-    }
-
-    /// What the value's own site has found that a `filter` or `route` says of it.
-    pub(crate) fn verdict(&self, ticket: Ticket, part: PartId) -> Option<u32> {
-        let mut verdicts = self.get(ticket)?.verdicts.iter();
-        verdicts.find(|verdict| verdict.part == part.0).map(|verdict| verdict.choice)
-    }
-
-    /// Why a value could not be fetched, if that has been tried.
-    pub(crate) fn failure(&self, ticket: Ticket) -> Option<&Error> {
-        self.get(ticket)?.source.as_ref()?.failure()
-    }
-
-    /// Makes the table, if there is none yet.
-    pub(super) fn table(&mut self) -> &mut Table {
-        self.0.get_or_insert_default()
-    }
-
-    pub(super) fn attach(&mut self, ticket: Ticket, tag: Tag) {
-        if ticket != Ticket::NONE {
-            self.table().tags.insert(ticket, Arc::new(tag));
-        }
-    }
-
-    pub(super) fn get(&self, ticket: Ticket) -> Option<&Arc<Tag>> {
-        self.0.as_ref()?.tags.get(&ticket)
+pub(super) fn retag(slot: &mut Slot, tag: Option<Arc<Tag>>) {
+    if let Some(tag) = tag {
+        let value = slot.split_off();
+        slot.put(Moving::new(Tagged { value, tag }));
     }
 }
 
-impl Table {
-    #[cold]
-    fn share(&mut self, original: Ticket, copy: Ticket) {
-        let tag = self.tags.entry(original).or_default().clone();
-        self.tags.insert(copy, tag);
-    }
+/// The tag of a value that is at another site.
+pub(super) fn away(slot: &Slot) -> Option<&Arc<Tag>> {
+    let tagged = slot.is::<Tagged>().then(|| slot.get::<Tagged>())?;
+    tagged.value.is_empty().then_some(&tagged.tag)
+}
 
-    #[cold]
-    fn remove(&mut self, ticket: Ticket) {
-        self.tags.remove(&ticket);
+/// Makes sure that a value is here, or tells why it never will be.
+pub(super) fn fetch(slot: &mut Slot, trouble: &Mutex<Trouble>) -> Result<(), Error> {
+    if slot.is::<Lost>() {
+        return Err(slot.get::<Lost>().0.clone());
     }
+    let Some(source) = away(slot).and_then(|tag| tag.source.as_ref()) else { return Ok(()) };
+    let value = source.read();
+    lock(trouble).has_lost_site |= matches!(value, Err(Error::ValueLost));
+    let (mut value, tag) = (value?, untag(slot));
+    value.move_to(slot);
+    retag(slot, tag);
+    Ok(())
+}
+
+/// Clones a value, or only its tag if it is at another site.
+pub(super) fn copy(cloners: &Cloners, original: &mut Slot, copy: &mut Slot) {
+    if original.is::<Lost>() {
+        return copy.put(Moving::new(original.get::<Lost>().clone()));
+    }
+    let tag = untag(original).unwrap_or_default();
+    if !original.is_empty() {
+        cloners.copy(original, copy);
+    }
+    retag(original, Some(tag.clone()));
+    retag(copy, Some(tag));
 }

@@ -16,7 +16,7 @@ use super::network::Network;
 use super::wire::{Answer, Outcome, PortId, Request, RequestId, ToHost, ToMember};
 use super::{Error, lock, spawn};
 pub(super) use attach::attach;
-pub(crate) use port::{FarPort, FarRequest};
+pub(super) use port::FarPort;
 use requests::{Effect, Requests, Waiter};
 
 pub(super) struct Member {

@@ -4,22 +4,26 @@ use reo_automata::net::{End, Kind, Net, PartId};
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::remote::codec::Value;
+use crate::region::Body;
 use crate::remote::definition::Erased;
 use crate::remote::wire::Verdict;
+use crate::value::{Slot, SlotId, Values};
 
 /// Runs the `filter`s and `route`s that the value can reach unchanged, so that the host needs no value
 /// for them.
-pub(super) fn preview(Erased { port, codec }: &Erased, value: Value) -> (Value, Vec<Verdict>) {
-    let mut engine = port.connector.lock();
-    let state = &mut engine.state;
-    let ticket = (codec.put)(&mut state.values, value);
-    let verdicts = follow(&port.connector.net, port.id, |part| {
-        let function = state.extras[part.index()].function.as_mut()?;
+pub(super) fn preview(Erased { port, .. }: &Erased, value: &mut Slot) -> Vec<Verdict> {
+    let (layout, mut locked) = (&port.connector.layout, port.connector.lock());
+    let mut values = Values { slots: vec![value.split_off()], ..Values::default() };
+    locked.recall_all();
+    let verdicts = follow(&layout.net, port.part(), |part| {
+        let place = layout.place(part)?;
+        let cell = &mut locked.regions[place.region].state.cells[place.cell.index()];
+        let Body::Function(function, _) = &mut cell.body else { return None };
         // A panic is left for the host to meet, where it poisons the connector.
-        catch_unwind(AssertUnwindSafe(|| function.choose(&mut state.values, 0, 0, &[ticket]))).ok()
+        catch_unwind(AssertUnwindSafe(|| function.choose(&mut values, 0, 0, &[SlotId(0)]))).ok()
     });
-    ((codec.take)(&mut state.values, ticket), verdicts)
+    values.slots[0].move_to(value);
+    verdicts
 }
 
 fn follow(net: &Net, port: PartId, mut choose: impl FnMut(PartId) -> Option<u32>) -> Vec<Verdict> {

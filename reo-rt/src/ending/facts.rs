@@ -1,0 +1,156 @@
+//! Facts about what may yet happen, and which of them rest on which.
+
+use reo_automata::net::{Condition, Kind, Net, PartId};
+
+/// Something that is, or may become, true of one part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fact {
+    /// The part satisfies the condition. For a port this means that it is open.
+    Holds(Condition),
+    /// Whatever the state, a step can make the buffer satisfy the condition, or take any value from
+    /// the port; or the part can go round all states that it can come back from. So no step makes this
+    /// false, unless it takes an automaton out of such a round.
+    Recurs(Condition),
+    /// A step can make the part satisfy the condition, given only how one region stands. This is
+    /// forgotten after each question.
+    Regains(Condition),
+    /// A step uses the port.
+    Fires,
+    /// A step takes the value of each send that waits at the port.
+    Carries,
+    /// A step reads the buffer.
+    Read,
+    /// A step writes the buffer.
+    Written,
+    /// The buffer's first value is the one that it is now.
+    Front,
+    /// If the part had a value to give, a step would take it.
+    Leaves,
+    /// If the automaton were willing, a value would arrive at this input.
+    Arrives(u32),
+}
+
+/// A fact, and whose it is.
+pub(super) type Claim = (PartId, Fact);
+
+/// What is known of a claim.
+#[derive(Clone, Default)]
+pub(super) struct Record {
+    /// A step shows it, and everything that this step rests on still stands.
+    pub(super) is_shown: bool,
+    /// It can never be true again.
+    pub(super) is_refuted: bool,
+    /// The last pass of a proof that came to it.
+    pub(super) pass: u64,
+    /// How often it has been withdrawn.
+    version: u32,
+    /// The claims that rest on it, each with its version at the time.
+    dependents: Vec<(Claim, u32)>,
+}
+
+pub(super) struct Facts {
+    /// Where each part's records begin.
+    firsts: Vec<u32>,
+    records: Vec<Record>,
+    work: Vec<Claim>,
+    /// The claims that were withdrawn, and that somebody wants to know about.
+    pub(super) doubts: Vec<Claim>,
+}
+
+impl Facts {
+    pub(super) fn new(net: &Net) -> Self {
+        let mut total = 0;
+        let firsts = net.parts().map(|part| {
+            let count = match net.kind(part) {
+                Kind::Input | Kind::Output => 4,
+                Kind::Detachable => 7,
+                Kind::Buffer(_) => 10,
+                Kind::Seq => 1 + 3 * net.part(part).inputs,
+                Kind::Table(table) => 1 + 3 * net.table(table).states.max(net.part(part).inputs),
+                _ => 0,
+            };
+            total += count;
+            total - count
+        });
+        let firsts = firsts.collect();
+        Self {
+            firsts,
+            records: vec![Record::default(); total as usize],
+            work: Vec::new(),
+            doubts: Vec::new(),
+        }
+    }
+
+    fn place(&self, (part, fact): Claim) -> usize {
+        let offset = match fact {
+            Fact::Holds(Condition::Pending | Condition::HasValue) => 0,
+            Fact::Fires | Fact::Leaves => 1,
+            Fact::Carries | Fact::Holds(Condition::HasRoom) => 2,
+            Fact::Read | Fact::Recurs(Condition::Pending) => 3,
+            Fact::Written => 4,
+            Fact::Front => 5,
+            Fact::Recurs(Condition::HasValue) => 6,
+            Fact::Recurs(Condition::HasRoom) => 7,
+            Fact::Regains(Condition::Pending | Condition::HasValue) => 8,
+            Fact::Regains(Condition::HasRoom) => 9,
+            Fact::Recurs(Condition::State(_)) => 0,
+            Fact::Holds(Condition::State(state)) => 1 + 3 * state,
+            Fact::Arrives(input) => 2 + 3 * input,
+            Fact::Regains(Condition::State(state)) => 3 + 3 * state,
+        };
+        (self.firsts[part.index()] + offset) as usize
+    }
+
+    pub(super) fn get(&self, claim: Claim) -> &Record {
+        &self.records[self.place(claim)]
+    }
+
+    pub(super) fn get_mut(&mut self, claim: Claim) -> &mut Record {
+        let place = self.place(claim);
+        &mut self.records[place]
+    }
+
+    pub(super) fn is_relied_on(&self, claim: Claim) -> bool {
+        !self.get(claim).dependents.is_empty()
+    }
+
+    /// Notes that `claim` stands only as long as `ground` does.
+    pub(super) fn rest(&mut self, claim: Claim, ground: Claim) {
+        let entry = (claim, self.get(claim).version);
+        let mut dependents = std::mem::take(&mut self.get_mut(ground).dependents);
+        if dependents.len() == dependents.capacity() {
+            dependents.retain(|&(claim, version)| self.get(claim).version == version);
+            dependents.sort_unstable_by_key(|&(claim, _)| self.place(claim));
+            dependents.dedup();
+            dependents.reserve(dependents.len());
+        }
+        dependents.push(entry);
+        self.get_mut(ground).dependents = dependents;
+    }
+
+    /// Withdraws a claim, and all that rest on it. They may be shown anew in some other way.
+    pub(super) fn withdraw(&mut self, claim: Claim) {
+        self.retract(claim);
+        while let Some(ground) = self.work.pop() {
+            while let Some((claim, version)) = self.get_mut(ground).dependents.pop() {
+                if self.get(claim).version == version {
+                    self.retract(claim);
+                }
+            }
+        }
+    }
+
+    fn retract(&mut self, claim: Claim) {
+        let record = self.get_mut(claim);
+        record.is_shown = false;
+        record.version = record.version.wrapping_add(1);
+        self.work.push(claim);
+        match claim.1 {
+            Fact::Fires | Fact::Carries | Fact::Leaves | Fact::Arrives(_) => {
+                self.doubts.push(claim)
+            }
+            Fact::Recurs(Condition::Pending) => self.doubts.push((claim.0, Fact::Carries)),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,339 @@
+//! The world of a search for a step that shows one claim.
+
+use std::ops::Range;
+
+use reo_automata::code::{CellId, Code};
+use reo_automata::net::{Buffer, Condition, Guard, Kind, Net, PartId, Transition};
+use reo_automata::partition::RegionId;
+use reo_automata::plan::{Command, Planner};
+use reo_automata::search::{Admit, Choice, Pruning, Step, World};
+
+use super::facts::{Claim, Fact, Facts};
+use super::mirror::{Mirror, Scene, turnover};
+use crate::layout::{Place, Program};
+use crate::region::Reading;
+
+/// Which closed ports an outlook takes to be closed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Closed {
+    /// All of them: this decides which operations fail.
+    All,
+    /// The outputs: this decides which ends are cut off.
+    Outputs,
+    /// None: an end that cannot fire even so is not cut off by closed outputs.
+    None,
+}
+
+impl Closed {
+    /// Whether a part that is as in `reading` satisfies a condition without any step.
+    pub(super) fn grants(self, kind: Kind, reading: &Reading, condition: Condition) -> bool {
+        match (kind, self) {
+            // A port that has disconnected stays so, even if a `detachable()` later sets it free.
+            (Kind::Input | Kind::Output, Self::All) => !reading.is_dead,
+            (Kind::Output, Self::Outputs) => !reading.is_closed,
+            (Kind::Input | Kind::Output, _) => true,
+            // If its output were cut off, it would drop.
+            (Kind::Detachable, Self::Outputs) => true,
+            // It would not have been cut off.
+            (Kind::Buffer(_), Self::None) if reading.capacity == 0 => true,
+            _ => reading.satisfies(condition),
+        }
+    }
+}
+
+/// Something about a region that is true now, and quick to test again.
+#[derive(Clone, PartialEq)]
+pub(super) enum Premise {
+    Holds(CellId, Condition),
+    Empty(CellId),
+    Outcome(Code, u32),
+}
+
+/// What a proof of [`Fact::Regains`] may take as given.
+pub(super) enum Given {
+    /// What a step has just made true, whatever the state was.
+    Sure(Vec<(PartId, Condition)>),
+    /// How this region stands; with those of its facts that have been used.
+    Region(RegionId, Vec<Premise>),
+}
+
+/// What searches read and leave behind.
+pub(super) struct Notes {
+    pub(super) closed: Closed,
+    pub(super) facts: Facts,
+    pub(super) pruning: Pruning,
+    pub(super) planner: Planner,
+    pub(super) given: Given,
+    /// The undecided claims that stood in the way of the last search.
+    pub(super) blockers: Vec<Claim>,
+    /// What its guards relied on.
+    pub(super) grounds: Vec<Claim>,
+    /// The outcomes that the guards on a value are taken to have, where it may be any value.
+    pub(super) outcomes: Vec<Choice>,
+}
+
+pub(super) struct Future<'a, 'b> {
+    pub(super) net: &'a Net,
+    pub(super) scene: &'a mut Scene<'b>,
+    pub(super) mirror: &'a Mirror,
+    pub(super) notes: &'a mut Notes,
+    pub(super) claim: Claim,
+    /// The one transition that the claim's part may take.
+    pub(super) only: Option<u32>,
+    /// Where choice points start. If every answer rested on one branch, each closing would undo them all.
+    pub(super) turn: u32,
+    /// It has met a guard that it can neither pass nor run.
+    pub(super) is_spoilt: bool,
+}
+
+impl Future<'_, '_> {
+    fn reading(&self, part: PartId) -> &Reading {
+        &self.mirror.readings[part.index()]
+    }
+
+    pub(super) fn is_true(&self, claim @ (part, fact): Claim) -> bool {
+        let is_granted = |it| self.notes.closed.grants(self.net.kind(part), self.reading(part), it);
+        self.notes.facts.get(claim).is_shown || matches!(fact, Fact::Holds(it) if is_granted(it))
+    }
+
+    /// Whether a claim is known to be true; if it is undecided, it is noted as a blocker.
+    fn stands(&mut self, claim: Claim) -> bool {
+        let stands = self.is_true(claim);
+        if !stands && !self.notes.facts.get(claim).is_refuted && !self.net.kind(claim.0).is_port() {
+            self.notes.blockers.push(claim);
+        }
+        stands
+    }
+
+    fn relies_on(&mut self, claim: Claim) -> bool {
+        let stands = self.stands(claim);
+        self.notes.grounds.extend(stands.then_some(claim));
+        stands
+    }
+
+    /// The claim that a condition can be had in every state. `None` if that is plainly false.
+    pub(super) fn recurrence(&self, part: PartId, condition: Condition) -> Option<Claim> {
+        let reading = self.reading(part);
+        let is_for_good = match (self.net.kind(part), condition) {
+            (Kind::Buffer(buffer), _) => {
+                reading.capacity == 0 || buffer.keeps() && reading.level > 0
+            }
+            (Kind::Seq | Kind::Table(_), Condition::State(state)) => self
+                .mirror
+                .is_round_trip(self.net, part, [state, reading.level])
+                .then_some(false)?,
+            _ => true,
+        };
+        let claim = (part, if is_for_good { Fact::Holds } else { Fact::Recurs }(condition));
+        (!is_for_good || self.is_true(claim)).then_some(claim)
+    }
+
+    /// Whether the claim takes it for granted that its own part allows the step. For a buffer that
+    /// is fair, since one that does not is already as the step would leave it.
+    pub(super) fn assumes(&self, part: PartId) -> bool {
+        let (own, fact) = self.claim;
+        own == part
+            && !self.net.kind(part).is_port()
+            && matches!(fact, Fact::Leaves | Fact::Recurs(_))
+    }
+
+    /// The claim that a step's need comes to, in a proof that lasts.
+    pub(super) fn ground(&self, part: PartId, need: Condition) -> Option<Claim> {
+        match self.claim.1 {
+            Fact::Recurs(_) | Fact::Regains(_) => self.recurrence(part, need),
+            _ => Some((part, Fact::Holds(need))),
+        }
+    }
+
+    /// The cell of the given region that satisfies a condition, and goes on to whatever others do.
+    fn premise(&mut self, part: PartId, condition: Condition) -> Option<CellId> {
+        let Given::Region(region, _) = self.notes.given else { return None };
+        let cell = self.scene.layout.cell(region, part)?;
+        let far = self.scene.layout.purpose(Place { region, cell }).far;
+        let is_own =
+            far.is_none_or(|far| (far.region < region) == (condition == Condition::HasValue));
+        let now = self.scene.regions[region].state.refresh(cell);
+        (is_own && condition.holds(now.level as usize, now.capacity as usize)).then_some(cell)
+    }
+
+    /// Whether a proof of [`Fact::Regains`] has a condition. With `is_used`, it notes any premise.
+    pub(super) fn has_nearby(&mut self, part: PartId, condition: Condition, is_used: bool) -> bool {
+        let recurrence = self.recurrence(part, condition);
+        if recurrence.is_some_and(|claim| self.is_true(claim)) {
+            return true;
+        } else if self.net.kind(part).is_port() || self.net.kind(part) == Kind::Detachable {
+            return false;
+        }
+        let regained = (part, Fact::Regains(condition));
+        if self.is_true(regained)
+            || matches!(&self.notes.given, Given::Sure(sure) if sure.contains(&(part, condition)))
+        {
+            return true;
+        }
+        if let Some(cell) = self.premise(part, condition) {
+            self.presume(is_used.then_some(Premise::Holds(cell, condition)));
+            return true;
+        }
+        [Some(regained), recurrence].into_iter().flatten().any(|claim| self.stands(claim))
+    }
+
+    fn presume(&mut self, premise: Option<Premise>) {
+        if let Given::Region(_, premises) = &mut self.notes.given {
+            premises.extend(premise.filter(|premise| !premises.contains(premise)));
+        }
+    }
+
+    /// Whether a value other than the present one may get to the front of a buffer.
+    fn may_change(&mut self, part: PartId) -> bool {
+        self.notes.grounds.push((part, Fact::Front));
+        let (read, written) = ((part, Fact::Read), (part, Fact::Written));
+        match (self.net.kind(part), self.reading(part).level) {
+            (_, 0) => true,
+            (Kind::Buffer(Buffer::Constant), _) => false,
+            (Kind::Buffer(Buffer::Variable), _) | (Kind::Buffer(Buffer::Overwrite), 1) => {
+                self.relies_on(written)
+            }
+            (Kind::Buffer(Buffer::Overwrite), _) => self.relies_on(written) || self.relies_on(read),
+            (_, level) => self.relies_on(read) && (level > 1 || self.relies_on(written)),
+        }
+    }
+
+    /// Runs a test on the values that are at hand, if they can be had.
+    fn run(&mut self, commands: &[Command], part: PartId, guard: Guard) -> Option<(Code, u32)> {
+        let Scene { layout, regions, custodian } = self.scene;
+        let region = layout.place(part)?.region;
+        let code = Program::new(layout, region, commands, Some((part, guard.test))).code;
+        let state = &mut regions[region].state;
+        state.reserve(code.slots);
+        let outcome = custodian.is_none_or(|it| it.fetch_for_test(state, &code, part));
+        let outcome = outcome.then(|| state.test(&code))?;
+        if state.has_chores() {
+            // What was made for the test is dropped when the region has run.
+            regions.change(region);
+        }
+        Some((code, outcome))
+    }
+
+    /// A guard passes unless all that it looks at is already at hand.
+    fn present_outcome(&mut self, commands: &[Command], part: PartId, guard: Guard) -> Option<u32> {
+        let is_at_hand = commands.iter().all(|&command| match command {
+            Command::Offered(port) => self.claim == (port, Fact::Carries),
+            Command::Front(buffer) => !self.may_change(buffer),
+            _ => true,
+        });
+        Some(is_at_hand.then(|| self.run(commands, part, guard))??.1)
+    }
+
+    /// The same for a proof that is to hold in other states too.
+    fn lasting_outcome(&mut self, commands: &[Command], part: PartId, guard: Guard) -> Option<u32> {
+        let (own, fact) = self.claim;
+        let is_own =
+            |it: &Command| matches!(*it, Command::Offered(p) | Command::Front(p) if p == own);
+        if matches!(fact, Fact::Recurs(_)) && commands.iter().any(is_own) {
+            let outcomes = &mut self.notes.outcomes;
+            let known = outcomes.iter().find(|it| it.part == part).map(|it| it.alternative);
+            outcomes.extend(known.is_none().then_some(Choice { part, alternative: 0 }));
+            return known.or(Some(0));
+        }
+        let may_change = |&command: &Command| match command {
+            Command::Offered(_) => true,
+            Command::Front(buffer) => {
+                let conditions = turnover(self.net.kind(buffer));
+                conditions.iter().all(|&it| self.relies_on((buffer, Fact::Recurs(it))))
+            }
+            _ => false,
+        };
+        if commands.iter().any(may_change) {
+            return None;
+        }
+        let outcome =
+            matches!(fact, Fact::Regains(_)).then(|| self.nearby_outcome(commands, part, guard));
+        self.is_spoilt |= outcome.flatten().is_none();
+        outcome.flatten().flatten()
+    }
+
+    /// What a guard says of the values in the given region; `None` if they are not all there.
+    fn nearby_outcome(
+        &mut self,
+        commands: &[Command],
+        part: PartId,
+        guard: Guard,
+    ) -> Option<Option<u32>> {
+        let (Given::Region(region, _), Some(own)) =
+            (&self.notes.given, self.scene.layout.place(part))
+        else {
+            return None;
+        };
+        let region = Some(*region).filter(|&region| region == own.region)?;
+        for &command in commands {
+            let Command::Front(buffer) = command else { continue };
+            let Some(cell) = self.premise(buffer, Condition::HasValue) else {
+                let place = self.scene.layout.place(buffer)?;
+                let is_ring = self.scene.layout.purpose(place).far.is_some();
+                let is_empty = place.region == region && !is_ring;
+                self.presume(is_empty.then_some(Premise::Empty(place.cell)));
+                return is_empty.then_some(None);
+            };
+            self.presume(Some(Premise::Holds(cell, Condition::HasValue)));
+        }
+        let (code, outcome) = self.run(commands, part, guard)?;
+        self.presume(Some(Premise::Outcome(code, outcome)));
+        Some(Some(outcome))
+    }
+}
+
+impl World for Future<'_, '_> {
+    fn admits(&mut self, choice: Choice, transition: &Transition) -> Admit {
+        let (Choice { part, alternative }, (own, fact)) = (choice, self.claim);
+        let is_to_the_point = own != part
+            || self.only.is_none_or(|only| only == alternative)
+                && match fact {
+                    Fact::Holds(Condition::State(state))
+                    | Fact::Regains(Condition::State(state)) => transition.enters == Some(state),
+                    _ => true,
+                };
+        let is_admitted = is_to_the_point
+            && self.notes.pruning.allows(choice)
+            && match transition.needs {
+                Some(need) if matches!(fact, Fact::Regains(_)) => {
+                    self.has_nearby(part, need, false)
+                }
+                Some(need) if !self.assumes(part) => {
+                    self.ground(part, need).is_some_and(|ground| self.stands(ground))
+                }
+                _ => true,
+            };
+        if is_admitted { Admit::Yes } else { Admit::No }
+    }
+
+    fn outcome(&mut self, step: &Step, part: PartId, guard: Guard) -> Option<u32> {
+        if matches!(self.net.kind(part), Kind::Table(_)) {
+            return None;
+        }
+        let mut planner = std::mem::take(&mut self.notes.planner);
+        let commands = planner.guard(self.net, step, part, guard);
+        let outcome = match self.claim.1 {
+            Fact::Recurs(_) | Fact::Regains(_) => self.lasting_outcome(commands, part, guard),
+            _ => self.present_outcome(commands, part, guard),
+        };
+        self.notes.planner = planner;
+        outcome
+    }
+
+    fn accept(&mut self, _: &Step) -> bool {
+        !self.is_spoilt
+    }
+
+    fn candidate(&mut self, part: PartId, mut alternatives: Range<u32>, nth: u32) -> Option<u32> {
+        if !matches!(self.net.kind(part), Kind::Node | Kind::Priority | Kind::Router | Kind::Route)
+        {
+            return alternatives.nth(nth as usize);
+        }
+        let left = self.notes.pruning.left(part);
+        ((nth as usize) < left.len()).then(|| left[(nth + self.turn) as usize % left.len()])
+    }
+
+    fn gives_up(&self) -> bool {
+        self.is_spoilt
+    }
+}

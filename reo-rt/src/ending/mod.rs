@@ -1,0 +1,251 @@
+//! What follows when ports close and automata reach final states.
+//!
+//! Operations that can no longer complete fail, queues that lead nowhere are cut off, and automata
+//! learn which of their inputs have ended. None of this exists until the first port closes, unless
+//! an automaton can bring an end about by itself. It works when something is lost for good, which
+//! begins a new *epoch*, and after the few steps that are not [harmless](harm).
+
+mod facts;
+mod future;
+mod harm;
+mod mirror;
+mod outlook;
+
+use std::panic::{self, AssertUnwindSafe};
+
+use reo_automata::net::{Condition, Kind, Net, PartId};
+use reo_automata::partition::RegionId;
+use reo_automata::search::Choice;
+use smallvec::SmallVec;
+
+pub(crate) use harm::Harm;
+pub(crate) use mirror::Scene;
+
+use crate::layout::{Place, StepId};
+use crate::region::{Body, Reading};
+use crate::wait::Status;
+use facts::Fact;
+use future::Closed;
+use harm::Dossier;
+use mirror::Mirror;
+use outlook::Outlook;
+
+pub(crate) struct Ending {
+    pub(crate) epoch: u32,
+    mirror: Mirror,
+    live: Outlook,
+    /// Only once an output has closed.
+    cuts: Option<Cuts>,
+    /// The sends, by port and turn, whose values have yet to be looked at.
+    offers: Vec<(PartId, u64)>,
+    /// For each region, for each step.
+    dossiers: Vec<Vec<Dossier>>,
+    changes: Vec<(PartId, Reading)>,
+}
+
+struct Cuts {
+    without_outputs: Outlook,
+    with_all_ports: Outlook,
+    may_be_cut: Vec<bool>,
+}
+
+impl Cuts {
+    fn new(net: &Net, mirror: &Mirror) -> Self {
+        let observed = net.observed_buffers();
+        let may_be_cut = |part: PartId| match net.kind(part) {
+            Kind::Buffer(buffer) => buffer.blocks() && observed[part.index()],
+            kind => kind == Kind::Detachable,
+        };
+        let [mut without_outputs, with_all_ports] =
+            [Closed::Outputs, Closed::None].map(|closed| Outlook::new(net, mirror, closed));
+        let ends = net.parts().filter(|&part| may_be_cut(part));
+        ends.for_each(|part| without_outputs.doubt((part, Fact::Leaves)));
+        Self { without_outputs, with_all_ports, may_be_cut: net.parts().map(may_be_cut).collect() }
+    }
+}
+
+fn place(scene: &Scene<'_>, part: PartId) -> Place {
+    scene.layout.place(part).expect("the part has a state")
+}
+
+impl Ending {
+    /// No region may be apart.
+    pub(crate) fn new(scene: &mut Scene<'_>) -> Self {
+        let (net, mirror) = (&*scene.layout.net, Mirror::new(scene));
+        let mut live = Outlook::new(net, &mirror, Closed::All);
+        for part in net.parts() {
+            match net.kind(part) {
+                Kind::Input | Kind::Output => live.doubt((part, Fact::Fires)),
+                Kind::Table(table) => {
+                    let asked = net.table(table).rows.iter().fold(0, |mask, row| mask | row.closed);
+                    let inputs = (0..net.part(part).inputs).filter(|input| asked >> input & 1 == 1);
+                    inputs.for_each(|input| live.doubt((part, Fact::Arrives(input))));
+                }
+                _ => {}
+            }
+            if net.kind(part) == Kind::Input {
+                live.doubt((part, Fact::Carries));
+            }
+        }
+        let is_closed_output =
+            |it: PartId| net.kind(it) == Kind::Output && mirror.readings[it.index()].is_closed;
+        let cuts = net.parts().any(is_closed_output).then(|| Cuts::new(net, &mirror));
+        let (offers, dossiers, changes) = Default::default();
+        Self { epoch: 1, mirror, live, cuts, offers, dossiers, changes }
+    }
+
+    /// Takes in that a part has changed. That is looked at in the next [`cut`](Self::cut).
+    #[inline]
+    pub(crate) fn notice(&mut self, part: PartId) {
+        self.mirror.notice(part);
+    }
+
+    /// Judges a step of a list that has just fired.
+    pub(crate) fn assess_listed(
+        &mut self,
+        scene: &mut Scene<'_>,
+        region: RegionId,
+        step: StepId,
+    ) -> Harm {
+        fn grown<T: Default>(all: &mut Vec<T>, at: usize) -> &mut T {
+            all.resize_with(all.len().max(at + 1), T::default);
+            &mut all[at]
+        }
+        let dossier = grown(grown(&mut self.dossiers, region.index()), step.0 as usize);
+        if dossier.epoch != self.epoch {
+            *dossier = Dossier::new(self.epoch);
+        }
+        dossier.assess(&mut self.live, scene, &self.mirror, region, step)
+    }
+
+    /// Judges one that a search has found. It is harmless only if that is plain.
+    pub(crate) fn assess_found(&mut self, scene: &mut Scene<'_>, choices: &[Choice]) -> Harm {
+        let losses = harm::losses(&mut self.live, scene, &self.mirror, choices);
+        if losses.is_some_and(|it| it.is_empty()) { Harm::Never } else { Harm::Perhaps }
+    }
+
+    /// Catches up with all changes, and acts on every end that they cut off. No region may be apart.
+    pub(crate) fn cut(&mut self, scene: &mut Scene<'_>) {
+        loop {
+            self.catch_up(scene);
+            let Self { cuts: Some(cuts), mirror, .. } = self else { return };
+            while cuts.with_all_ports.next_doubt().is_some() {}
+            let Some(claim @ (part, _)) = cuts.without_outputs.next_doubt() else { return };
+            if !cuts.may_be_cut[part.index()]
+                || cuts.without_outputs.allows(scene, mirror, claim)
+                || !cuts.with_all_ports.allows(scene, mirror, claim)
+            {
+                continue;
+            }
+            cuts.may_be_cut[part.index()] = false;
+            mirror.notice(part);
+            let own = place(scene, part);
+            if scene.layout.net.kind(part) == Kind::Detachable {
+                scene.regions.change(own.region).change(own.cell).level = 1;
+                scene.regions[own.region].unlist(scene.layout, own.region);
+                continue;
+            }
+            for end in [own].into_iter().chain(scene.layout.purpose(own).far) {
+                scene.regions.change(end.region).dismantle(end.cell);
+            }
+        }
+    }
+
+    fn catch_up(&mut self, scene: &mut Scene<'_>) {
+        let Self { mirror, live, cuts, changes, epoch, .. } = self;
+        let (net, mut has_closed_output) = (&*scene.layout.net, false);
+        mirror.update(scene, changes);
+        let others =
+            cuts.iter_mut().flat_map(|it| [&mut it.without_outputs, &mut it.with_all_ports]);
+        let mut outlooks: SmallVec<[_; 3]> = others.chain([live]).collect();
+        for &(part, before) in changes.iter() {
+            let (kind, now) = (net.kind(part), &mirror.readings[part.index()]);
+            has_closed_output |= kind == Kind::Output && now.is_closed;
+            let is_for_good = match kind {
+                Kind::Detachable => now.level != before.level,
+                _ => !mirror.is_round_trip(net, part, [before.level, now.level]),
+            };
+            let lasting = |it: &Reading| (it.is_closed, it.is_dead, it.capacity);
+            if is_for_good || lasting(now) != lasting(&before) {
+                *epoch += 1;
+                outlooks.iter_mut().for_each(|outlook| outlook.observe_event(net, mirror, part));
+            }
+        }
+        for outlook in outlooks {
+            changes.iter().for_each(|&change| outlook.observe(scene, mirror, change));
+        }
+        if has_closed_output {
+            cuts.get_or_insert_with(|| Cuts::new(net, mirror));
+        }
+    }
+
+    /// Asks for the next [`review`](Self::review) to look at an operation that waits, unless it is
+    /// known that it may yet complete.
+    #[inline]
+    pub(crate) fn ask(&mut self, port: PartId, turn: Option<u64>) {
+        if !self.live.has_shown((port, Fact::Fires)) {
+            self.live.doubt((port, Fact::Fires));
+        }
+        if self.mirror.tested[port.index()]
+            && !self.live.has_shown((port, Fact::Recurs(Condition::Pending)))
+        {
+            self.offers.extend(turn.map(|turn| (port, turn)));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn needs_review(&self) -> bool {
+        self.live.has_doubts() || !self.offers.is_empty()
+    }
+
+    /// Fails the waiting operations that can no longer complete, and tells automata which inputs
+    /// have ended. No region may be apart, and no step enabled.
+    pub(crate) fn review(&mut self, scene: &mut Scene<'_>) {
+        self.cut(scene);
+        while let Some(claim @ (part, fact)) = self.live.next_doubt() {
+            let Place { region, cell } = place(scene, part);
+            match fact {
+                Fact::Arrives(input) if !self.live.allows(scene, &self.mirror, claim) => {
+                    if let Body::Function(_, ended) =
+                        &mut scene.regions.change(region).change(cell).body
+                    {
+                        *ended |= 1 << input;
+                    }
+                    scene.regions[region].has_ended_input = true;
+                }
+                Fact::Fires
+                    if scene.regions[region].state.is_awaited(cell)
+                        && !self.live.allows(scene, &self.mirror, claim) =>
+                {
+                    let is_input = scene.layout.net.kind(part) == Kind::Input;
+                    scene.regions.change(region).disconnect(cell, is_input);
+                }
+                Fact::Carries if self.mirror.tested[part.index()] => {
+                    let turns = scene.regions[region].state.turns(cell);
+                    self.offers.extend(turns.into_iter().map(|turn| (part, turn)));
+                }
+                _ => {}
+            }
+        }
+        for (port, turn) in std::mem::take(&mut self.offers) {
+            self.review_offer(scene, port, turn);
+        }
+    }
+
+    /// Fails a waiting send if no step will take its value.
+    fn review_offer(&mut self, scene: &mut Scene<'_>, port: PartId, turn: u64) {
+        let Place { region, cell } = place(scene, port);
+        if self.live.allows(scene, &self.mirror, (port, Fact::Recurs(Condition::Pending)))
+            || !scene.regions[region].state.trade_offers(cell, turn)
+        {
+            return;
+        }
+        // If a guard panics, each send must still get its own value back.
+        let ask = AssertUnwindSafe(|| self.live.allows(scene, &self.mirror, (port, Fact::Carries)));
+        let is_carried = panic::catch_unwind(ask);
+        scene.regions[region].state.trade_offers(cell, turn);
+        if !is_carried.unwrap_or_else(|payload| panic::resume_unwind(payload)) {
+            scene.regions.change(region).end(cell, turn, Status::Disconnected);
+        }
+    }
+}

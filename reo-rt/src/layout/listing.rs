@@ -1,0 +1,351 @@
+//! All steps of a region, each with what it needs of the region's cells.
+//!
+//! Whatever else a step depends on is made a cell too, so that there is one kind of need. An input of
+//! an automaton that can be `closed` has a cell, and so has each test of a guard. A step of its own,
+//! a *judgement*, runs the test and leaves the outcome there until one of its values changes.
+
+use std::collections::HashMap;
+
+use reo_automata::code::{CellId, Op};
+use reo_automata::compose::ComposedStep;
+use reo_automata::net::{Condition, Kind, PartId};
+use reo_automata::partition::RegionId;
+use reo_automata::plan::Command;
+use reo_automata::search::Choice;
+
+use super::Layout;
+use super::program::Program;
+
+/// So few steps, or needs, are quickest to go through one by one.
+pub(crate) const FEW: usize = 8;
+
+/// Names a step of a [`Listing`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct StepId(pub(crate) u32);
+
+/// Names the line in which steps wait for one condition of one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct LineId(pub(crate) u32);
+
+/// A cell's level must be among so many in a row, which takes no branch to tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Need {
+    cell: u32,
+    least: u32,
+    /// 0 for as many as the cell has places.
+    levels: u32,
+    line: u32,
+    pub(crate) of: Subject,
+}
+
+/// What a need is about, in the order in which a step's needs are tried.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Subject {
+    /// The likeliest to fail.
+    Port,
+    #[default]
+    Part,
+    Test,
+    /// Another region can meet it at any moment, so it is the dearest to wait for.
+    Ring,
+}
+
+impl Need {
+    #[inline]
+    pub(crate) fn cell(&self) -> CellId {
+        CellId(self.cell)
+    }
+
+    #[inline]
+    pub(crate) fn line(&self) -> LineId {
+        LineId(self.line)
+    }
+
+    #[inline]
+    pub(crate) fn is_met(&self, level: u32, capacity: u32) -> bool {
+        level.wrapping_sub(self.least) < if self.levels == 0 { capacity } else { self.levels }
+    }
+}
+
+pub(crate) struct Step {
+    pub(crate) needs: Vec<Need>,
+    pub(crate) program: Program,
+    /// For a judgement, the cell of its test.
+    pub(crate) judges: Option<CellId>,
+    /// Its judgements, each after those of the guards that its values pass first, and the outcome that
+    /// it needs of each.
+    pub(crate) guards: Vec<(StepId, u32)>,
+    /// Its parts that have a state or a preference.
+    pub(crate) choices: Vec<Choice>,
+    /// If a part in it would prefer another transition: the steps that go before it.
+    pub(crate) beaten_by: Option<Vec<StepId>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Line {
+    pub(crate) need: Need,
+    /// What else every step needs that can be in a long line. While one of these is not met, the whole
+    /// line waits for that.
+    pub(crate) common: Vec<Need>,
+}
+
+/// The steps of a port that has few, which an operation tries by itself.
+pub(crate) struct Entrance {
+    pub(crate) steps: Vec<StepId>,
+    /// None of them needs another operation or has a preference, and some need a ring. So it matters
+    /// to nobody else when exactly an operation arrives.
+    pub(crate) may_linger: bool,
+}
+
+/// How a cell bears on the steps.
+#[derive(Default)]
+pub(crate) struct Links {
+    /// Its lines are one for each state, or else one for values or operations and one for room.
+    pub(crate) first_line: u32,
+    pub(crate) has_states: bool,
+    /// For a test, the step that runs it, and how many levels the cell has.
+    pub(crate) judgement: Option<(StepId, u32)>,
+    /// The cells of the tests that read it.
+    pub(crate) tests: Vec<CellId>,
+    /// For an automaton, the cells of those inputs that can be `closed`.
+    pub(crate) inputs: Vec<(u32, CellId)>,
+    pub(crate) entrance: Option<Entrance>,
+}
+
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub(crate) steps: Vec<Step>,
+    pub(crate) lines: Vec<Line>,
+    /// For the cells of the blueprint, and then for those that are made here.
+    pub(crate) links: Vec<Links>,
+    pub(crate) slots: u32,
+    /// How many parts its steps have in all, which is about what it costs to make.
+    pub(crate) size: usize,
+    /// Whether a step can fire with no operation, before any input of an automaton has ended.
+    pub(crate) has_internal_steps: bool,
+}
+
+/// A test, and the outcome of the one before it in its steps. So no test sees a value that an earlier
+/// guard would have kept from it.
+type TestKey = (Option<(StepId, u32)>, PartId, u32, Vec<Command>);
+
+struct Builder<'a> {
+    listing: Listing,
+    layout: &'a Layout,
+    region: RegionId,
+    judgements: HashMap<TestKey, StepId>,
+}
+
+impl Listing {
+    /// `depths` orders the parts as values pass them.
+    pub(super) fn new(
+        layout: &Layout,
+        region: RegionId,
+        steps: Vec<ComposedStep>,
+        depths: &[u32],
+    ) -> Self {
+        let (listing, judgements) = Default::default();
+        let mut builder = Builder { listing, layout, region, judgements };
+        for purpose in &layout.regions[region.index()].cells {
+            let (of, states) = match layout.net.kind(purpose.part) {
+                Kind::Input | Kind::Output => (Subject::Port, None),
+                Kind::Seq => (Subject::Part, Some(layout.net.part(purpose.part).inputs)),
+                Kind::Table(table) => (Subject::Part, Some(layout.net.table(table).states)),
+                Kind::Detachable => (Subject::Part, Some(2)),
+                _ if purpose.far.is_some() => (Subject::Ring, None),
+                _ => (Subject::Part, None),
+            };
+            builder.add_cell(of, states);
+        }
+        builder.listing.slots = builder.listing.links.len() as u32;
+        for mut step in steps {
+            step.tests.sort_by_key(|test| depths[test.part.index()]);
+            builder.add_step(step);
+        }
+        builder.rank_steps();
+        builder.link_lines();
+        builder.listing
+    }
+
+    #[inline]
+    pub(crate) fn step(&self, step: StepId) -> &Step {
+        &self.steps[step.0 as usize]
+    }
+}
+
+impl Builder<'_> {
+    fn add_cell(&mut self, of: Subject, states: Option<u32>) -> CellId {
+        let Listing { lines, links, .. } = &mut self.listing;
+        let (cell, first_line) = (links.len() as u32, lines.len() as u32);
+        links.push(Links { first_line, has_states: states.is_some(), ..Links::default() });
+        lines.extend((0..states.unwrap_or(2)).map(|nth| {
+            let (least, levels) = match (states, nth) {
+                (Some(_), state) => (state, 1),
+                (None, 0) => (1, u32::MAX),
+                (None, _) => (0, 0),
+            };
+            let need = Need { cell, least, levels, line: first_line + nth, of };
+            Line { need, common: Vec::new() }
+        }));
+        CellId(cell)
+    }
+
+    fn need(&self, cell: CellId, condition: Condition) -> Need {
+        let nth = match condition {
+            Condition::Pending | Condition::HasValue => 0,
+            Condition::HasRoom => 1,
+            Condition::State(state) => state,
+        };
+        self.listing.lines[(self.listing.links[cell.index()].first_line + nth) as usize].need
+    }
+
+    fn has_ended(&mut self, automaton: CellId, input: u32) -> Need {
+        let known = self.listing.links[automaton.index()].inputs.iter().find(|it| it.0 == input);
+        let cell = known.map(|&(_, cell)| cell).unwrap_or_else(|| {
+            let cell = self.add_cell(Subject::Part, Some(2));
+            self.listing.links[automaton.index()].inputs.push((input, cell));
+            cell
+        });
+        self.need(cell, Condition::State(1))
+    }
+
+    fn push(&mut self, step: Step) -> StepId {
+        self.listing.slots = self.listing.slots.max(step.program.code.slots);
+        self.listing.steps.push(step);
+        StepId(self.listing.steps.len() as u32 - 1)
+    }
+
+    fn add_step(&mut self, ComposedStep { mut choices, tests, commands }: ComposedStep) {
+        let Self { layout, region, .. } = *self;
+        self.listing.size += choices.len();
+        let (mut needs, mut is_internal) = (Vec::new(), true);
+        for &Choice { part, alternative } in &choices {
+            let transition = layout.net.transition(part, alternative);
+            let (Some(cell), Some(need)) = (layout.cell(region, part), transition.needs) else {
+                continue;
+            };
+            needs.push(self.need(cell, need));
+            for input in (0..u64::BITS).filter(|input| transition.closed >> input & 1 == 1) {
+                needs.push(self.has_ended(cell, input));
+            }
+            is_internal &= need != Condition::Pending && transition.closed == 0;
+        }
+        self.listing.has_internal_steps |= is_internal;
+
+        let mut guards = Vec::new();
+        for test in tests {
+            let key = (guards.last().copied(), test.part, test.guard.test, test.commands);
+            let judgement = self.judgement(key, &mut needs);
+            let cell = self.listing.step(judgement).judges.expect("it is a judgement");
+            needs.push(self.need(cell, Condition::State(1 + test.guard.outcome)));
+            guards.push((judgement, test.guard.outcome));
+        }
+        choices.retain(|it| {
+            let kind = layout.net.kind(it.part);
+            kind.has_preference() || matches!(kind, Kind::Buffer(_) | Kind::Seq | Kind::Table(_))
+        });
+        let program = Program::new(layout, region, &commands, None).compiled(layout, region);
+        self.push(Step { needs, program, judges: None, guards, choices, beaten_by: None });
+    }
+
+    /// The step that runs a test, which is worth doing once all that its users have in common is met.
+    fn judgement(&mut self, key: TestKey, needs: &mut [Need]) -> StepId {
+        let Self { layout, region, .. } = *self;
+        needs.sort_unstable_by_key(Need::line);
+        if let Some(&known) = self.judgements.get(&key) {
+            let step = &mut self.listing.steps[known.0 as usize];
+            let own = step.judges;
+            let is_shared =
+                |need: &Need| needs.binary_search_by_key(&need.line(), Need::line).is_ok();
+            step.needs.retain(|need| Some(need.cell()) == own || is_shared(need));
+            return known;
+        }
+        let (_, part, test, commands) = &key;
+        let program =
+            Program::new(layout, region, commands, Some((*part, *test))).compiled(layout, region);
+        // Level 0 is for no outcome yet, and the highest for one that no step wants.
+        let levels = layout.net.alternatives(*part).end.max(2) + 2;
+        let cell = self.add_cell(Subject::Test, Some(levels));
+        let offers = commands.iter().filter_map(|command| match *command {
+            Command::Offered(port) => layout.cell(region, port),
+            _ => None,
+        });
+        let others = program.code.ops.iter().filter(|op| !matches!(op, Op::Call(_)));
+        for source in offers.chain(others.filter_map(|op| op.cell())) {
+            self.listing.links[source.index()].tests.push(cell);
+        }
+        let needs = [&*needs, &[self.need(cell, Condition::State(0))]].concat();
+        let (judges, guards, choices) = (Some(cell), Vec::new(), Vec::new());
+        let id = self.push(Step { needs, program, judges, guards, choices, beaten_by: None });
+        self.listing.links[cell.index()].judgement = Some((id, levels));
+        self.judgements.insert(key, id);
+        id
+    }
+
+    fn rank_steps(&mut self) {
+        let net = &self.layout.net;
+        let ranks = |step: &Step| {
+            let choices = step.choices.iter().copied();
+            choices.filter(|choice| net.kind(choice.part).has_preference()).collect::<Vec<_>>()
+        };
+        let ranks: Vec<_> = self.listing.steps.iter().map(ranks).collect();
+        for (step, own) in self.listing.steps.iter_mut().zip(&ranks) {
+            if own.iter().any(|choice| choice.alternative > 0) {
+                let better = (0..).map(StepId).zip(&ranks).filter(|(_, other)| beats(other, own));
+                step.beaten_by = Some(better.map(|(id, _)| id).collect());
+            }
+        }
+    }
+
+    fn link_lines(&mut self) {
+        let mut steps = std::mem::take(&mut self.listing.steps);
+        let mut users = vec![Vec::new(); self.listing.lines.len()];
+        for (id, step) in steps.iter_mut().enumerate() {
+            step.needs.sort_unstable_by_key(|need| (need.of, need.line));
+            step.needs.iter().for_each(|need| users[need.line as usize].push(id));
+        }
+        let has_preferences = steps.iter().any(|step| step.beaten_by.is_some());
+        for (line, users) in users.iter().enumerate() {
+            let own = self.listing.lines[line].need;
+            if users.len() > FEW {
+                let mut common = steps[users[0]].needs.clone();
+                common.retain(|need| *need != own);
+                for &user in users {
+                    // Most go at once, so that this takes little time even for wide steps.
+                    common.retain(|need| steps[user].needs.contains(need));
+                }
+                self.listing.lines[line].common = common;
+            }
+            if own.of == Subject::Port && !users.is_empty() {
+                let entrance = Entrance::new(users, &steps, has_preferences);
+                self.listing.links[own.cell as usize].entrance = entrance;
+            }
+        }
+        self.listing.steps = steps;
+    }
+}
+
+impl Entrance {
+    fn new(users: &[usize], steps: &[Step], has_preferences: bool) -> Option<Self> {
+        let users = || users.iter().filter(|&&id| steps[id].judges.is_none());
+        let is_alone = |&id: &usize| steps[id].program.code.ports.len() == 1;
+        // Each arrival at a wide barrier would walk past all who came before.
+        if users().count() > FEW || users().any(|id| !is_alone(id) && steps[*id].needs.len() > FEW)
+        {
+            return None;
+        }
+        let may_linger = !has_preferences
+            && users().all(is_alone)
+            && users().any(|&id| steps[id].needs.iter().any(|need| need.of == Subject::Ring));
+        Some(Self { steps: users().map(|&id| StepId(id as u32)).collect(), may_linger })
+    }
+}
+
+/// Whether some part that is in both steps prefers the first, and none prefers the second.
+fn beats(first: &[Choice], second: &[Choice]) -> bool {
+    let shared = first.iter().filter_map(|own| {
+        let at = second.binary_search_by_key(&own.part, |other| other.part).ok()?;
+        Some(own.alternative.cmp(&second[at].alternative))
+    });
+    shared.clone().any(|order| order.is_lt()) && shared.clone().all(|order| order.is_le())
+}

@@ -1,0 +1,84 @@
+//! The code of a step or test, with all that it takes to run it.
+
+use reo_automata::code::{Code, Coder, Op};
+use reo_automata::net::{InstanceId, PartId};
+use reo_automata::partition::RegionId;
+use reo_automata::plan::Command;
+
+use super::{Layout, Place, is_function, is_parallel};
+
+/// For each use of a definition that has routines, in order: the digests of their outlines.
+pub(crate) type Outlines = Vec<(InstanceId, &'static [u64])>;
+
+/// Names typed code that the macro has written.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RoutineId {
+    /// A place in [`Outlines`].
+    pub(crate) definition: u32,
+    pub(crate) number: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    pub(crate) code: Code,
+    /// Does what the ops of `code` say, but faster.
+    pub(crate) routine: Option<RoutineId>,
+    /// It runs a function that excludes those of other regions.
+    pub(crate) is_serial: bool,
+    /// It runs a function that must not hold up those of other regions.
+    pub(crate) is_parallel: bool,
+}
+
+impl Program {
+    /// With a `test`, the commands are for that test of that part.
+    pub(crate) fn new(
+        layout: &Layout,
+        region: RegionId,
+        commands: &[Command],
+        test: Option<(PartId, u32)>,
+    ) -> Self {
+        let mut program = Self::default();
+        program.rewrite(&mut Coder::default(), layout, region, commands, test);
+        program
+    }
+
+    /// The same, in the memory of an earlier one.
+    pub(crate) fn rewrite(
+        &mut self,
+        coder: &mut Coder,
+        layout: &Layout,
+        region: RegionId,
+        commands: &[Command],
+        test: Option<(PartId, u32)>,
+    ) {
+        let (net, cells) = (&*layout.net, layout.regions[region.index()].cells.len() as u32);
+        let cell = |part| layout.cell(region, part).expect("a step stays in its region");
+        coder.write(&mut self.code, commands, test, cells, cell);
+        let part = |cell| layout.purpose(Place { region, cell }).part;
+        let calls = |parallel: bool| {
+            let functions = self.code.ops.iter().filter(|op| matches!(op, Op::Call(_)));
+            let mut functions = functions.filter_map(|op| op.cell().map(part));
+            test.is_none()
+                && functions.any(|it| is_function(net.kind(it)) && is_parallel(net, it) == parallel)
+        };
+        (self.is_serial, self.is_parallel) = (
+            layout.needs_serial_lock && calls(false),
+            layout.has_parallel_functions && calls(true),
+        );
+    }
+
+    /// Looks for the macro's code, which pays for a step that is kept.
+    pub(super) fn compiled(self, layout: &Layout, region: RegionId) -> Self {
+        let (Layout { net, outlines, .. }, code) = (layout, &self.code);
+        let part = |cell| layout.purpose(Place { region, cell }).part;
+        // A step of several definitions may be known to any of them. Those of a wide step are alike.
+        let owners = code.ops.iter().filter_map(|op| Some(net.origin(part(op.cell()?)).instance));
+        let routine = owners.take(4).find_map(|instance| {
+            let definition = outlines.binary_search_by_key(&instance, |&(it, _)| it).ok()?;
+            let digest = code.outline(net, instance, part).digest();
+            let number = outlines[definition].1.iter().position(|&known| known == digest)?;
+            Some(RoutineId { definition: definition as u32, number: number as u32 })
+        });
+        Self { routine, ..self }
+    }
+}

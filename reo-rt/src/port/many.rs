@@ -1,0 +1,132 @@
+//! Many values in one call. Each is a step of its own, but they share the taking of a lock.
+
+use std::collections::VecDeque;
+use std::mem;
+
+use crossbeam_channel::{RecvError, SendError};
+
+use super::{Patience, Receiver, Sender};
+use crate::scheduler::{Manner, Progress};
+use crate::value::{Hand, Moving, Slot};
+use crate::wait::Status;
+
+/// After so many values, others get a chance at the lock.
+const RUN: usize = 128;
+
+/// The values that have yet to be sent. They go back to their vector when this is dropped.
+struct Outbox<'a, T> {
+    values: VecDeque<T>,
+    home: &'a mut Vec<T>,
+}
+
+impl<T> Drop for Outbox<'_, T> {
+    fn drop(&mut self) {
+        *self.home = mem::take(&mut self.values).into();
+    }
+}
+
+impl<T: Send + 'static> Hand for Outbox<'_, T> {
+    #[inline]
+    fn give(&mut self, slot: &mut Slot) {
+        self.values.pop_front().give(slot);
+    }
+
+    #[inline]
+    fn receive(&mut self, slot: &mut Slot) {
+        self.values.push_front(slot.take().into_inner());
+    }
+
+    #[inline]
+    fn has_more(&self) -> bool {
+        !self.values.len().is_multiple_of(RUN)
+    }
+}
+
+struct Inbox<'a, T> {
+    values: &'a mut Vec<T>,
+    room: usize,
+}
+
+impl<T: Send + 'static> Hand for Inbox<'_, T> {
+    #[inline]
+    fn give(&mut self, _: &mut Slot) {}
+
+    #[inline]
+    fn receive(&mut self, slot: &mut Slot) {
+        self.values.push(Moving::into_inner(slot.take()));
+        self.room -= 1;
+    }
+
+    #[inline]
+    fn has_more(&self) -> bool {
+        !self.room.is_multiple_of(RUN)
+    }
+}
+
+impl<T: Send + 'static> Sender<T> {
+    /// Sends all values of a vector, from the front, and blocks until steps have taken them.
+    ///
+    /// This is faster than a [`send`](Self::send) for each. Each value is still a step of its own, so
+    /// those of other senders may come in between. The vector keeps its memory.
+    ///
+    /// ```
+    /// # reo_rt::reo! { connector Queue { input tx: u8; output rx: u8; tx -> fifo(8) -> rx; } }
+    /// let Queue { tx, rx } = Queue::new();
+    /// let mut values = vec![1, 2, 3];
+    /// tx.send_many(&mut values)?;
+    /// assert_eq!(rx.recv_many(&mut values, 2), Ok(2));
+    /// assert_eq!(values, [1, 2]);
+    /// # Ok::<(), reo_rt::SendError<()>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// A send can never complete. Its value and all after it are left in `values`, as they are after a
+    /// panic.
+    pub fn send_many(&self, values: &mut Vec<T>) -> Result<(), SendError<()>> {
+        let mut outbox = Outbox { values: mem::take(values).into(), home: values };
+        while !outbox.values.is_empty() {
+            if self.port.perform_for(&mut outbox, Patience::Forever) != Status::Done {
+                return Err(SendError(()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends the values of an iterator in order, and blocks for each until a step takes it.
+    ///
+    /// Each value is sent before the next is asked for, and the iterator may use the connector.
+    ///
+    /// # Errors
+    ///
+    /// A send can never complete. The error holds its value, and no further one has been asked for.
+    pub fn send_all(&self, values: impl IntoIterator<Item = T>) -> Result<(), SendError<T>> {
+        values.into_iter().try_for_each(|value| self.send(value))
+    }
+}
+
+impl<T: Send + 'static> Receiver<T> {
+    /// Blocks until a step gives a value, then appends it and up to `limit` in all that can be had at
+    /// once. Returns how many it has appended, which is 0 only for a `limit` of 0.
+    ///
+    /// This is faster than a [`recv`](Self::recv) for each. Each value is still a step of its own.
+    ///
+    /// # Errors
+    ///
+    /// No value can ever arrive, because ports have closed or the connector is poisoned.
+    pub fn recv_many(&self, values: &mut Vec<T>, limit: usize) -> Result<usize, RecvError> {
+        let (port, mut inbox) = (&*self.port, Inbox { values, room: limit });
+        if limit > 0 && port.perform_for(&mut inbox, Patience::Forever) != Status::Done {
+            return Err(RecvError);
+        }
+        let more = |inbox: &mut Inbox<'_, T>| match port.far {
+            Some(_) => port.perform_for(inbox, Patience::None) == Status::Done,
+            None => {
+                let progress = port.connector.perform(port.socket, inbox, Manner::Glance);
+                matches!(progress, Progress::Ended(Status::Done))
+            }
+        };
+        while inbox.room > 0 && more(&mut inbox) {}
+        Ok(limit - inbox.room)
+    }
+}

@@ -1,0 +1,111 @@
+//! An operation that a task waits for.
+
+use std::mem;
+use std::task::{Poll, Waker, ready};
+
+use super::far::Errand;
+use super::{Outcome, Port};
+use crate::region::Ticket;
+use crate::scheduler::{Manner, Progress};
+use crate::value::{Hand, Slot};
+use crate::wait::Status;
+
+/// Its owner must cancel it if it has not ended.
+#[derive(Default)]
+pub(crate) enum Request {
+    #[default]
+    None,
+    Step(Ticket),
+    Closing(Ticket),
+    Far(Box<dyn Errand>),
+}
+
+fn unpack<T: 'static>(mut value: Slot) -> Option<T> {
+    (!value.is_empty()).then(|| value.take().into_inner())
+}
+
+impl Request {
+    pub(crate) const fn new() -> Self {
+        Self::None
+    }
+
+    /// Starts a send of `value`, or a receive, unless one is under way; and looks how far it is.
+    #[inline]
+    pub(crate) fn poll<T: Send + 'static>(
+        &mut self,
+        port: &Port,
+        value: &mut Option<T>,
+        waker: &Waker,
+    ) -> Poll<Outcome<T>> {
+        if matches!(self, Self::None) && port.far.is_none() {
+            match port.connector.perform(port.socket, value, Manner::Wait) {
+                Progress::Ended(status) => return Poll::Ready((status, value.take())),
+                Progress::Waits(ticket) => *self = Self::Step(ticket),
+                Progress::Lingers(_) => unreachable!("it was told to wait"),
+            }
+        }
+        self.poll_started(port, value, waker).map(|status| (status, value.take()))
+    }
+
+    #[inline(never)]
+    fn poll_started(&mut self, port: &Port, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status> {
+        if let (Self::None, Some(far)) = (&self, &port.far) {
+            let mut value = Slot::empty();
+            hand.give(&mut value);
+            *self = Self::Far(far.clone().start(value));
+        }
+        match self {
+            Self::Step(ticket) => _ = ready!(ticket.operation.poll(waker)),
+            Self::Far(errand) => {
+                let (status, mut value) = ready!(errand.poll(waker));
+                *self = Self::None;
+                if !value.is_empty() {
+                    hand.receive(&mut value);
+                }
+                return Poll::Ready(status);
+            }
+            Self::None | Self::Closing(_) => {}
+        }
+        let Self::Step(ticket) = mem::take(self) else { unreachable!("it is a send or a receive") };
+        Poll::Ready(port.connector.collect(port.socket, ticket, hand))
+    }
+
+    /// Starts to wait for the port to disconnect, unless it does already; and looks whether it has.
+    pub(crate) fn poll_closed(&mut self, port: &Port, waker: &Waker) -> Poll<()> {
+        if matches!(self, Self::None) {
+            match &port.far {
+                Some(far) => *self = Self::Far(far.clone().observe()),
+                None => {
+                    let mut locked = port.connector.lock();
+                    *self = Self::Closing(locked.observe(port.socket));
+                }
+            }
+        }
+        match self {
+            Self::Closing(ticket) => ticket.operation.poll(waker).map(drop),
+            _ => self.poll_started(port, &mut Slot::empty(), waker).map(drop),
+        }
+    }
+
+    /// Takes the operation back, with the value that it has not sent, or has received.
+    pub(crate) fn withdraw<T: 'static>(&mut self, port: &Port) -> Option<T> {
+        let mut value = Slot::empty();
+        match mem::take(self) {
+            Self::Step(ticket) => _ = port.connector.collect(port.socket, ticket, &mut value),
+            Self::Far(errand) => value = errand.withdraw(),
+            Self::None | Self::Closing(_) => {}
+        }
+        unpack(value)
+    }
+
+    /// Takes the operation back. An unsent value is dropped, and a received one goes to the next receive.
+    #[inline]
+    pub(crate) fn cancel(&mut self, port: &Port) {
+        match mem::take(self) {
+            Self::None => {}
+            Self::Step(ticket) => port.connector.cancel(port.socket, ticket),
+            Self::Closing(ticket) => _ = port.connector.lock().withdraw(port.socket, &ticket),
+            Self::Far(errand) => errand.cancel(),
+        }
+    }
+}

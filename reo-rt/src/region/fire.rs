@@ -1,0 +1,137 @@
+//! Runs the code of steps and tests: by the macro's routine if there is one, and else op by op.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use crossbeam_utils::CachePadded;
+use reo_automata::code::{Code, Invocation, Op};
+use smallvec::SmallVec;
+
+use super::routine::Firing;
+use super::state::{Body, State};
+use crate::layout::{Program, RoutineId};
+use crate::lock::SpinLock;
+use crate::value::{Function, Junk, Slot, Values};
+use crate::wait::Status;
+
+/// Runs the routine with this number. One for a test gives the outcome.
+type Routines = dyn Fn(&mut Firing<'_>, u32) -> u32 + Sync;
+
+/// What all regions of a connector need to run users' code.
+#[derive(Default)]
+pub(crate) struct Runner {
+    /// For each use of a definition that has any.
+    pub(crate) routines: SmallVec<[&'static Routines; 2]>,
+    /// Keeps the functions of different regions apart. It is the last lock to be taken.
+    pub(crate) serial: Option<Box<CachePadded<SpinLock<()>>>>,
+}
+
+impl State {
+    /// Fires a step that is enabled.
+    #[inline]
+    pub(crate) fn fire(&mut self, program: &Program, runner: &Runner) {
+        let serial = runner.serial.as_ref().filter(|_| program.is_serial).map(|it| it.lock());
+        let code = &program.code;
+        match program.routine {
+            Some(routine) => _ = self.run_routine(routine, code, runner),
+            None => code.ops.iter().for_each(|op| _ = self.run(op, code)),
+        }
+        drop(serial);
+        code.ports.iter().for_each(|&port| self.end_first(port, Status::Done));
+    }
+
+    /// The outcome of a test whose values are there.
+    #[inline]
+    pub(crate) fn judge(&mut self, program: &Program, runner: &Runner) -> u32 {
+        match program.routine {
+            Some(routine) => self.run_routine(routine, &program.code, runner),
+            None => self.test(&program.code),
+        }
+    }
+
+    #[inline]
+    fn run_routine(&mut self, routine: RoutineId, code: &Code, runner: &Runner) -> u32 {
+        let routines = runner.routines[routine.definition as usize];
+        routines(&mut Firing { state: self, code }, routine.number)
+    }
+
+    /// Makes sure that there are so many slots.
+    pub(crate) fn reserve(&mut self, slots: u32) {
+        if self.values.slots.len() < slots as usize {
+            self.values.slots.resize_with(slots as usize, Slot::empty);
+        }
+    }
+
+    /// Runs a test. A filter behind a `zip` must see the tuple, so that is made for the test, and is
+    /// taken apart again afterwards.
+    pub(crate) fn test(&mut self, code: &Code) -> u32 {
+        if code.ops.iter().all(|op| matches!(op, Op::Load(_) | Op::Test(_))) {
+            return code.ops.iter().fold(0, |_, op| self.run(op, code));
+        }
+        let (mut done, mut outcome) = (0, 0);
+        self.values.is_lending = true;
+        let result = panic::catch_unwind(AssertUnwindSafe(|| {
+            for op in &code.ops {
+                (outcome, done) = (self.run(op, code), done + 1);
+            }
+        }));
+        self.values.is_lending = false;
+        let older_trash = self.values.trash.len();
+        let is_undone = code.ops[..done].iter().rev().all(|&op| self.undo(op, code, older_trash));
+        result.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        assert!(
+            is_undone,
+            "a guard or `map_ref` kept a clone of the `Arc` that `share()` showed it"
+        );
+        outcome
+    }
+
+    fn undo(&mut self, op: Op, code: &Code, older_trash: usize) -> bool {
+        let call = match op {
+            Op::Unit(spare) | Op::Copy(_, spare) => {
+                self.values.discard(spare);
+                return true;
+            }
+            Op::Call(call) => call,
+            _ => return true,
+        };
+        let (function, _, values) = self.function(call);
+        let (args, results) = (code.arguments(call), code.results(call));
+        function.undo(values, args, results) || {
+            // An `Arc` cannot be unwrapped while the test's own leftovers still share it.
+            values.trash.drain(older_trash..).for_each(drop::<Junk>);
+            function.undo(values, args, results)
+        }
+    }
+
+    #[inline]
+    pub(super) fn function(&mut self, call: Invocation) -> (&mut dyn Function, u64, &mut Values) {
+        let Body::Function(function, ended) = &mut self.cells[call.cell.index()].body else {
+            unreachable!("the part has a function")
+        };
+        (&mut **function, *ended, &mut self.values)
+    }
+
+    /// Gives the outcome, if it is a test.
+    #[inline]
+    pub(super) fn run(&mut self, op: &Op, code: &Code) -> u32 {
+        match *op {
+            Op::Load(buffer) => self.load(buffer),
+            Op::Pop(buffer, to) => self.pop_into(buffer, to),
+            Op::Unit(to) => self.values.put(to, ()),
+            Op::Copy(from, to) => self.values.copy(from, to),
+            Op::Call(call) => {
+                let (function, _, values) = self.function(call);
+                function.call(values, call.entry, code.arguments(call), code.results(call));
+            }
+            Op::Test(test) => {
+                let (function, ended, values) = self.function(test);
+                return function.choose(values, test.entry, ended, code.arguments(test));
+            }
+            Op::Move(from, to) => self.values.shift(from, to),
+            Op::Push(from, buffer) => self.push_from(from, buffer),
+            Op::Discard(value) => self.values.discard(value),
+            Op::Enter(state, part) => self.change(part).level = state,
+        }
+        0
+    }
+}

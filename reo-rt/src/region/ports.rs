@@ -1,0 +1,209 @@
+//! The operations at a port, which are served in the order in which they arrive.
+
+use reo_automata::code::CellId;
+
+use super::state::{Body, Crowd, Port, State};
+use crate::value::{Hand, Junk, Slot};
+use crate::wait::{Operation, Status};
+
+/// An operation, and its turn at its port.
+#[derive(Clone)]
+pub(crate) struct Ticket {
+    pub(crate) turn: u64,
+    pub(crate) operation: Operation,
+}
+
+impl Port {
+    fn crowd(&mut self) -> &mut Crowd {
+        self.crowd.get_or_insert_default()
+    }
+
+    #[inline]
+    pub(super) fn has_returns(&self) -> bool {
+        self.crowd.as_ref().is_some_and(|crowd| !crowd.returns.is_empty())
+    }
+
+    #[inline]
+    fn next_ticket(&mut self) -> Ticket {
+        self.turn += 1;
+        Ticket { turn: self.turn, operation: Operation::new() }
+    }
+}
+
+#[inline]
+fn port(body: &mut Body) -> &mut Port {
+    let Body::Port(port) = body else { unreachable!("the cell is a port") };
+    port
+}
+
+impl State {
+    #[inline]
+    fn port(&mut self, id: CellId) -> &mut Port {
+        port(&mut self.cells[id.index()].body)
+    }
+
+    /// Adds a send of what `hand` gives, or a receive.
+    #[inline]
+    pub(crate) fn arrive(&mut self, id: CellId, hand: &mut dyn Hand) -> Ticket {
+        if self.port(id).has_returns() {
+            let (turn, operation) =
+                self.port(id).crowd().returns.pop_front().expect("there is one");
+            return Ticket { turn, operation };
+        }
+        let ticket = self.port(id).next_ticket();
+        let (cell, entry) = (&mut self.cells[id.index()], (ticket.turn, ticket.operation.clone()));
+        if cell.is_dead {
+            ticket.operation.store(hand, ticket.turn);
+            ticket.operation.end(Status::Disconnected);
+            return ticket;
+        } else if cell.level == 0 {
+            port(&mut cell.body).first = Some(entry);
+            hand.give(&mut self.values[id.slot()]);
+            self.change(id).level = 1;
+        } else {
+            ticket.operation.store(hand, ticket.turn);
+            port(&mut cell.body).crowd().behind.insert(entry.0, entry.1);
+        }
+        self.waiting += 1;
+        ticket
+    }
+
+    /// Adds an operation that only waits for the port to disconnect.
+    pub(crate) fn observe(&mut self, id: CellId) -> Ticket {
+        let ticket = self.port(id).next_ticket();
+        if self.cells[id.index()].is_dead {
+            ticket.operation.end(Status::Disconnected);
+        } else {
+            self.port(id).crowd().observers.insert(ticket.turn, ticket.operation.clone());
+            self.observers += 1;
+        }
+        ticket
+    }
+
+    /// Ends the first operation at a port, which gets what is left in the slot.
+    #[inline]
+    pub(crate) fn end_first(&mut self, id: CellId, status: Status) {
+        let cell = self.change(id);
+        cell.level = 0;
+        // A caller that has not had to wait has no operation, and looks into the slot itself.
+        if port(&mut cell.body).first.is_some() {
+            self.end_waiting(id, status);
+        }
+    }
+
+    #[inline(never)]
+    fn end_waiting(&mut self, id: CellId, status: Status) {
+        let (cell, slot) = (&mut self.cells[id.index()], &mut self.values[id.slot()]);
+        let port = port(&mut cell.body);
+        let (turn, operation) = port.first.take().expect("an operation waits");
+        if !slot.is_empty() {
+            operation.store(slot, turn);
+        }
+        port.first = port.crowd.as_mut().and_then(|crowd| crowd.behind.pop_first());
+        if let Some((_, next)) = &port.first {
+            next.unload(slot);
+            cell.level = 1;
+        }
+        self.waiting -= 1;
+        self.tell(&operation, status);
+    }
+
+    /// Whoever withdraws an operation needs no waking.
+    #[inline]
+    fn tell(&mut self, operation: &Operation, status: Status) {
+        if status != Status::Waiting
+            && let Some(waiter) = operation.end(status)
+        {
+            self.wakes.push(waiter);
+        }
+    }
+
+    /// Ends an operation that still waits, or with `Waiting` withdraws it. A send keeps its value.
+    pub(crate) fn end(&mut self, id: CellId, turn: u64, status: Status) {
+        let port = self.port(id);
+        if port.first.as_ref().is_some_and(|&(first, _)| first == turn) {
+            return self.end_first(id, status);
+        }
+        let Crowd { behind, observers, .. } = port.crowd();
+        let (operation, count) = match behind.remove(&turn) {
+            Some(operation) => (operation, &mut self.waiting),
+            None => (observers.remove(&turn).expect("it still waits"), &mut self.observers),
+        };
+        *count -= 1;
+        self.tell(&operation, status);
+    }
+
+    /// The turns of the operations that wait for a step at a port.
+    pub(crate) fn turns(&mut self, id: CellId) -> Vec<u64> {
+        let port = self.port(id);
+        let behind = port.crowd.iter().flat_map(|crowd| crowd.behind.keys());
+        port.first.iter().map(|(turn, _)| turn).chain(behind).copied().collect()
+    }
+
+    /// Lets a send that waits behind the first trade values with it. Tells whether it still waits.
+    pub(crate) fn trade_offers(&mut self, id: CellId, turn: u64) -> bool {
+        let port = port(&mut self.cells[id.index()].body);
+        let Some(other) = port.crowd.as_ref().and_then(|crowd| crowd.behind.get(&turn)) else {
+            return port.first.as_ref().is_some_and(|&(first, _)| first == turn);
+        };
+        let mut first = self.values[id.slot()].split_off();
+        other.unload(&mut self.values[id.slot()]);
+        other.store(&mut first, turn);
+        true
+    }
+
+    /// Whether anybody waits at a port, for a step or for its end.
+    pub(crate) fn is_awaited(&mut self, id: CellId) -> bool {
+        let port = self.port(id);
+        port.first.is_some() || port.crowd.as_ref().is_some_and(|it| !it.observers.is_empty())
+    }
+
+    /// Whether a receive would find a value that a cancelled one has given back.
+    pub(crate) fn has_returns(&mut self, id: CellId) -> bool {
+        self.port(id).has_returns()
+    }
+
+    /// Passes the value of a cancelled receive on to the next.
+    pub(crate) fn give_back(&mut self, id: CellId, receive: Operation) {
+        let mut value = Slot::empty();
+        let turn = receive.unload(&mut value);
+        if self.cells[id.index()].is_closed {
+            self.values.trash.push(Junk::Value(value));
+        } else if let Some((_, next)) = &self.port(id).first {
+            next.store(&mut value, turn);
+            self.end_first(id, Status::Done);
+        } else {
+            receive.store(&mut value, turn);
+            let returns = &mut self.port(id).crowd().returns;
+            returns.insert(returns.partition_point(|&(other, _)| other < turn), (turn, receive));
+        }
+    }
+
+    /// Fails every operation on a port, now and from now on.
+    pub(crate) fn disconnect(&mut self, id: CellId, is_input: bool) {
+        self.change(id).is_dead = true;
+        if !is_input {
+            // Of a step that has panicked.
+            self.values.discard(id.slot());
+        }
+        while self.cells[id.index()].level > 0 {
+            // A value that such a step has taken cannot be handed back.
+            let is_taken = is_input && self.values[id.slot()].is_empty();
+            self.end_first(id, if is_taken { Status::Done } else { Status::Disconnected });
+        }
+        let crowd = self.port(id).crowd.as_mut();
+        for observer in crowd.map(|it| std::mem::take(&mut it.observers)).unwrap_or_default() {
+            self.observers -= 1;
+            self.tell(&observer.1, Status::Disconnected);
+        }
+    }
+
+    /// Disconnects a port for its own users, so that it keeps no value for them either.
+    pub(crate) fn close(&mut self, id: CellId, is_input: bool) {
+        self.cells[id.index()].is_closed = true;
+        self.disconnect(id, is_input);
+        for (_, receive) in self.port(id).crowd.take().into_iter().flat_map(|it| it.returns) {
+            self.give_back(id, receive);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! What the macro's routines are made of: the ops of a step, with their types.
+
+use std::any::Any;
+use std::ops::Deref;
+
+use reo_automata::code::{Code, Invocation, Op, SlotId};
+
+use super::state::State;
+use crate::types::Type;
+use crate::value::{Function, Moving, Values};
+
+/// A function that makes one value of another.
+pub trait Apply: Send + 'static {
+    /// What it takes.
+    type From: 'static;
+    /// What it makes.
+    type To: Send + 'static;
+
+    /// Runs it.
+    fn apply(&mut self, value: Self::From) -> Self::To;
+}
+
+/// A guard that picks an alternative by one value.
+pub trait Pick: Send + 'static {
+    /// What it looks at.
+    type Of: 'static;
+
+    /// Runs it.
+    fn pick(&self, value: &Self::Of) -> u32;
+}
+
+pub(crate) struct Applied<F>(pub(crate) F);
+
+impl<F: Apply> Function for Applied<F> {
+    fn call(&mut self, values: &mut Values, _: u32, args: &[SlotId], results: &[SlotId]) {
+        let result = self.0.apply(values.take(args[0]));
+        values.put(results[0], result);
+    }
+}
+
+pub(crate) struct Picked<F>(pub(crate) F);
+
+impl<F: Pick> Function for Picked<F> {
+    fn choose(&mut self, values: &mut Values, _: u32, _: u64, args: &[SlotId]) -> u32 {
+        self.0.pick(values.get(args[0]))
+    }
+}
+
+/// A step or test that a routine is running.
+///
+/// Each method does the op at a given place in its code. The routine names the types, so a value goes
+/// from one op to the next in a variable, and users' closures are inlined.
+pub struct Firing<'a> {
+    pub(super) state: &'a mut State,
+    pub(super) code: &'a Code,
+}
+
+impl Firing<'_> {
+    /// Does an op whose types the routine cannot name.
+    pub fn run(&mut self, at: usize) {
+        self.state.run(&self.code.ops[at], self.code);
+    }
+
+    #[inline]
+    fn invocation(&self, at: usize) -> Invocation {
+        let (Op::Call(call) | Op::Test(call)) = self.code.ops[at] else { unreachable!() };
+        call
+    }
+
+    #[inline]
+    fn function<F: Function>(&mut self, call: Invocation) -> (&mut F, &mut Values) {
+        let (function, _, values) = self.state.function(call);
+        ((function as &mut dyn Any).downcast_mut().expect("the site makes one type"), values)
+    }
+
+    /// Takes the value that an op uses out of its slot.
+    #[inline]
+    pub fn take<T: 'static>(&mut self, at: usize) -> Moving<T> {
+        let slot = match self.code.ops[at] {
+            Op::Push(from, _) => from,
+            _ => self.code.arguments(self.invocation(at))[0],
+        };
+        self.state.values[slot].take()
+    }
+
+    /// Puts the value that an op has made into its slot.
+    #[inline]
+    pub fn put<T: 'static>(&mut self, at: usize, value: Moving<T>) {
+        let slot: SlotId = match self.code.ops[at] {
+            Op::Pop(_, to) => to,
+            _ => self.code.results(self.invocation(at))[0],
+        };
+        self.state.values[slot].put(value);
+    }
+
+    /// Takes a buffer's first value.
+    #[inline]
+    pub fn pop<T: 'static>(&mut self, at: usize, _: Type<T>) -> Moving<T> {
+        let Op::Pop(buffer, _) = self.code.ops[at] else { unreachable!() };
+        self.state.pop(buffer)
+    }
+
+    /// Puts a value at the back of a buffer.
+    #[inline]
+    pub fn push<T: 'static>(&mut self, at: usize, _: Type<T>, value: Moving<T>) {
+        let Op::Push(_, buffer) = self.code.ops[at] else { unreachable!() };
+        self.state.push(value, buffer);
+    }
+}
+
+impl<F: Apply> Type<F> {
+    /// Runs the `map` or `scan` whose function has this type.
+    #[inline]
+    pub fn apply(
+        &self,
+        firing: &mut Firing<'_>,
+        at: usize,
+        value: Moving<F::From>,
+    ) -> Moving<F::To> {
+        let (Applied::<F>(function), _) = firing.function(firing.invocation(at));
+        Moving::new(function.apply(value.into_inner()))
+    }
+}
+
+impl<F: Pick> Type<F> {
+    /// Runs the `filter` or `route` whose test has this type.
+    #[inline]
+    pub fn pick(&self, firing: &mut Firing<'_>, at: usize) -> u32 {
+        let (test, code) = (firing.invocation(at), firing.code);
+        let (Picked::<F>(function), values) = firing.function(test);
+        function.pick(values.get(code.arguments(test)[0]))
+    }
+}
+
+/// Where a routine's call goes if the user's function does not fit. rustc has then said so at the
+/// function, and would otherwise say it again.
+pub struct Misfit;
+
+impl<F> Deref for Type<F> {
+    type Target = Misfit;
+
+    fn deref(&self) -> &Misfit {
+        &Misfit
+    }
+}
+
+impl Misfit {
+    pub fn apply<T, U>(&self, _: &mut Firing<'_>, _: usize, _: Moving<T>) -> Moving<U> {
+        unreachable!()
+    }
+
+    pub fn pick(&self, _: &mut Firing<'_>, _: usize) -> u32 {
+        unreachable!()
+    }
+}

@@ -1,0 +1,85 @@
+//! The regions of a connector, as far as they are not apart.
+
+use std::ops::{Index, IndexMut};
+
+use reo_automata::net::{Condition, PartId};
+use reo_automata::partition::RegionId;
+use smallvec::SmallVec;
+
+use super::{Region, State};
+use crate::layout::Layout;
+
+/// A part at one moment.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Reading {
+    pub(crate) level: u32,
+    pub(crate) capacity: u32,
+    pub(crate) is_closed: bool,
+    pub(crate) is_dead: bool,
+    pub(crate) ended: u64,
+}
+
+impl Reading {
+    pub(crate) fn satisfies(&self, condition: Condition) -> bool {
+        condition.holds(self.level as usize, self.capacity as usize)
+    }
+}
+
+pub(crate) struct Regions {
+    /// Each with whether it is among those that are due.
+    all: SmallVec<[(Option<Box<Region>>, bool); 1]>,
+    /// Those that have changed since they last ran.
+    due: Vec<RegionId>,
+}
+
+impl FromIterator<Box<Region>> for Regions {
+    fn from_iter<I: IntoIterator<Item = Box<Region>>>(regions: I) -> Self {
+        Self { all: regions.into_iter().map(|it| (Some(it), false)).collect(), due: Vec::new() }
+    }
+}
+
+impl Regions {
+    /// Where a region is kept unless it is apart.
+    #[inline]
+    pub(crate) fn home(&mut self, region: RegionId) -> &mut Option<Box<Region>> {
+        &mut self.all[region.index()].0
+    }
+
+    /// The state of a region that will have to run afterwards.
+    #[inline]
+    pub(crate) fn change(&mut self, region: RegionId) -> &mut State {
+        if !std::mem::replace(&mut self.all[region.index()].1, true) {
+            self.due.push(region);
+        }
+        &mut self[region].state
+    }
+
+    #[inline]
+    pub(crate) fn next_due(&mut self) -> Option<RegionId> {
+        self.due.pop().inspect(|region| self.all[region.index()].1 = false)
+    }
+
+    pub(crate) fn read(&mut self, layout: &Layout, part: PartId) -> Reading {
+        let Some(place) = layout.place(part) else { return Reading::default() };
+        let state = &mut self[place.region].state;
+        let (ended, cell) = (state.ended(place.cell), state.refresh(place.cell));
+        let (is_closed, is_dead) = (cell.is_closed, cell.is_dead);
+        Reading { level: cell.level, capacity: cell.capacity, is_closed, is_dead, ended }
+    }
+}
+
+impl Index<RegionId> for Regions {
+    type Output = Region;
+
+    #[inline]
+    fn index(&self, region: RegionId) -> &Region {
+        self.all[region.index()].0.as_ref().expect("the region has been recalled")
+    }
+}
+
+impl IndexMut<RegionId> for Regions {
+    #[inline]
+    fn index_mut(&mut self, region: RegionId) -> &mut Region {
+        self.home(region).as_mut().expect("the region has been recalled")
+    }
+}

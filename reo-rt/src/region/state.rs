@@ -1,0 +1,145 @@
+//! The cells of a region: the present state of its parts.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use reo_automata::code::CellId;
+
+use crate::layout::{Need, Subject};
+use crate::value::{Consumer, Function, Producer, Values};
+use crate::wait::{Operation, Waiter};
+
+/// The state of one part, or of one end of a ring.
+#[derive(Default)]
+pub(crate) struct Cell {
+    /// Whether an operation waits at a port, how many values a buffer holds, or which state an automaton
+    /// is in. The reader of a ring may know of too few values, and its writer of too many.
+    pub(crate) level: u32,
+    pub(crate) capacity: u32,
+    /// Its place in the list of changed cells: 0 if it is not in it, else 1 + the list's rest.
+    link: u32,
+    /// This region waits for the other end of the ring to move.
+    pub(crate) is_watching: bool,
+    /// The other region waits for this end to move.
+    pub(crate) is_watched: bool,
+    /// Its users have closed the port.
+    pub(crate) is_closed: bool,
+    /// The port is closed, or no step will ever use it again.
+    pub(crate) is_dead: bool,
+    pub(crate) body: Body,
+}
+
+#[derive(Default)]
+pub(crate) enum Body {
+    /// The level and the slot are all.
+    #[default]
+    Bare,
+    Port(Port),
+    /// The values of a buffer behind the one in its slot.
+    Backlog(Box<(Producer, Consumer)>),
+    Reader(Consumer),
+    Writer(Producer),
+    /// With the inputs at which nothing more can arrive, as a bit mask.
+    Function(Box<dyn Function>, u64),
+}
+
+#[derive(Default)]
+pub(crate) struct Port {
+    /// The operation that is served next, with its turn. A send's value is in the port's slot.
+    pub(super) first: Option<(u64, Operation)>,
+    /// The turn of the latest to arrive.
+    pub(super) turn: u64,
+    pub(super) crowd: Option<Box<Crowd>>,
+}
+
+/// What a port seldom needs. Keys are turns.
+#[derive(Default)]
+pub(super) struct Crowd {
+    pub(super) behind: BTreeMap<u64, Operation>,
+    /// Those that wait only for the port to disconnect.
+    pub(super) observers: BTreeMap<u64, Operation>,
+    /// Receives that were cancelled after their step, and still hold their values.
+    pub(super) returns: VecDeque<(u64, Operation)>,
+}
+
+/// The present state of a region.
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct State {
+    /// The list of changed cells: 0 if empty, else 1 + its first.
+    changed: u32,
+    /// How many operations wait for a step, and how many for a disconnection.
+    pub(crate) waiting: u32,
+    pub(crate) observers: u32,
+    pub(crate) cells: Vec<Cell>,
+    pub(crate) values: Values,
+    /// Waiters to wake once no lock is held.
+    pub(crate) wakes: Vec<Waiter>,
+    /// The rings that it has begun to watch, and whose other ends have yet to be told.
+    pub(crate) new_watches: Vec<CellId>,
+}
+
+impl State {
+    /// A cell that is about to change, which may enable steps.
+    #[inline]
+    pub(crate) fn change(&mut self, id: CellId) -> &mut Cell {
+        let cell = &mut self.cells[id.index()];
+        if cell.link == 0 {
+            cell.link = 1 + std::mem::replace(&mut self.changed, 1 + id.0);
+        }
+        cell
+    }
+
+    /// Takes one of the cells that have changed.
+    #[inline]
+    pub(crate) fn next_changed(&mut self) -> Option<CellId> {
+        let id = CellId(self.changed.checked_sub(1)?);
+        self.changed = std::mem::take(&mut self.cells[id.index()].link) - 1;
+        Some(id)
+    }
+
+    /// Whether a need is met. A ring is asked only if what is known of it will not do.
+    #[inline]
+    pub(crate) fn meets(&mut self, need: &Need) -> bool {
+        let cell = &self.cells[need.cell().index()];
+        need.is_met(cell.level, cell.capacity)
+            || need.of == Subject::Ring && {
+                let cell = self.refresh(need.cell());
+                need.is_met(cell.level, cell.capacity)
+            }
+    }
+
+    /// Learns how far the other end has got, if this is an end of a ring.
+    #[inline]
+    pub(crate) fn refresh(&mut self, id: CellId) -> &Cell {
+        let cell = &mut self.cells[id.index()];
+        match &mut cell.body {
+            Body::Reader(ring) => {
+                cell.level = ring.refresh() as u32 + u32::from(!self.values[id.slot()].is_empty())
+            }
+            Body::Writer(ring) => cell.level = ring.refresh() as u32,
+            _ => {}
+        }
+        cell
+    }
+
+    /// Asks to be told when the other end of a ring moves.
+    #[inline]
+    pub(crate) fn watch(&mut self, ring: CellId) {
+        let cell = &mut self.cells[ring.index()];
+        // One that is cut off has no capacity, and never moves again.
+        if cell.capacity > 0 && !std::mem::replace(&mut cell.is_watching, true) {
+            self.new_watches.push(ring);
+        }
+    }
+
+    /// An automaton's inputs at which nothing more can arrive, as a bit mask.
+    pub(crate) fn ended(&self, id: CellId) -> u64 {
+        if let Body::Function(_, ended) = self.cells[id.index()].body { ended } else { 0 }
+    }
+
+    /// Whether anything is put off until no lock is held.
+    #[inline]
+    pub(crate) fn has_chores(&self) -> bool {
+        !self.wakes.is_empty() || !self.values.trash.is_empty()
+    }
+}

@@ -1,0 +1,223 @@
+//! Runs the regions of a connector. It has no thread: callers do its work.
+//!
+//! A region that is at rest is set [`apart`], under a lock of its own, where an operation fires one step
+//! and leaves. All else happens under the scheduler's lock, which first recalls each region that it
+//! needs: waiting, steps that enable others, second choices, ending and tracing.
+//!
+//! Locks are taken in this order: the scheduler's, one region's, and that of the functions.
+
+mod apart;
+mod chores;
+mod operations;
+mod settle;
+
+use std::ops::{Deref, DerefMut};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use crossbeam_utils::CachePadded;
+use reo_automata::code::{CellId, SlotId};
+use reo_automata::net::{Kind, PartId};
+use reo_automata::partition::RegionId;
+
+pub(crate) use operations::{Manner, Progress, Socket};
+
+use crate::ending::{Ending, Scene};
+use crate::layout::Layout;
+use crate::lazy::Lazy;
+use crate::lock::{Guard, SpinLock};
+use crate::region::{Custodian, Reading, Regions, Runner};
+use apart::Outpost;
+use chores::Chores;
+use settle::Message;
+
+/// A connector, as its ports share it.
+pub(crate) struct Connector {
+    pub(crate) layout: Arc<Layout>,
+    runner: Runner,
+    outposts: Box<[CachePadded<Outpost>]>,
+    scheduler: CachePadded<SpinLock<Scheduler>>,
+}
+
+/// Whether a connector still fires steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Running,
+    /// All its outputs are closed, or its host has given it up.
+    Abandoned,
+    /// A user's function panicked.
+    Poisoned,
+}
+
+/// Is told the ports of each step, and says whether to go on.
+pub(crate) type Tracer = Box<dyn FnMut(Vec<PartId>) -> bool + Send>;
+
+/// Everything behind the scheduler's lock.
+#[repr(C)]
+pub(crate) struct Scheduler {
+    /// How many operations wait at all ports together.
+    waiters: u32,
+    pub(crate) phase: Phase,
+    /// A port has closed or a step may have ended something, and [`Ending`] has yet to hear of it.
+    is_stale: bool,
+    /// Whether a buffer may hold a value.
+    is_used: bool,
+    pub(crate) regions: Regions,
+    messages: Vec<Message>,
+    /// The regions that could fire a second choice.
+    unsure: Vec<RegionId>,
+    /// The regions that may be apart, and those among them that are in the middle of a step.
+    apart: Vec<RegionId>,
+    busy: Vec<RegionId>,
+    ending: Option<Box<Ending>>,
+    lazy: Option<Box<Lazy>>,
+    pub(crate) tracers: Vec<Tracer>,
+    pub(crate) custodian: Option<Box<dyn Custodian>>,
+    open_outputs: usize,
+}
+
+impl Connector {
+    /// Fires the steps that need no port. `is_filled` tells whether a buffer starts with a value.
+    pub(crate) fn start(
+        layout: Arc<Layout>,
+        runner: Runner,
+        mut regions: Regions,
+        is_filled: bool,
+    ) -> crate::sync::Arc<Self> {
+        let mut is_restless = false;
+        for id in (0..layout.regions.len() as u32).map(RegionId) {
+            if !regions[id].is_at_rest() {
+                regions.change(id);
+                is_restless = true;
+            }
+        }
+        let is_stale = layout.net.may_end_by_itself();
+        let scheduler = Scheduler {
+            waiters: 0,
+            phase: Phase::Running,
+            is_stale,
+            is_used: is_filled || !layout.net.tables().is_empty(),
+            regions,
+            messages: Vec::new(),
+            unsure: Vec::new(),
+            apart: Vec::new(),
+            busy: Vec::new(),
+            ending: None,
+            lazy: None,
+            tracers: Vec::new(),
+            custodian: None,
+            open_outputs: layout.outputs,
+        };
+        let connector = crate::sync::Arc::new(Self {
+            outposts: layout.regions.iter().map(|_| CachePadded::new(Outpost::new())).collect(),
+            scheduler: CachePadded::new(SpinLock::new(scheduler)),
+            layout,
+            runner,
+        });
+        if is_restless || is_stale {
+            connector.lock().guarded(Locked::settle);
+        }
+        connector
+    }
+
+    #[inline]
+    pub(crate) fn lock(&self) -> Locked<'_> {
+        let scheduler = Some(self.scheduler.lock());
+        Locked { connector: self, scheduler, may_yield: false, chores: Chores::default() }
+    }
+}
+
+/// Holds the scheduler's lock. Dropping it releases the lock, then wakes waiters and drops discarded
+/// values, and last resumes a panic that a user's code raised meanwhile.
+pub(crate) struct Locked<'a> {
+    connector: &'a Connector,
+    scheduler: Option<Guard<'a, Scheduler>>,
+    /// Whether it may let go of the lock while a parallel function runs.
+    may_yield: bool,
+    chores: Chores,
+}
+
+impl Drop for Locked<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.scheduler = None;
+        if !self.chores.is_empty() {
+            self.chores.run();
+        }
+    }
+}
+
+impl Deref for Locked<'_> {
+    type Target = Scheduler;
+
+    #[inline]
+    fn deref(&self) -> &Scheduler {
+        self.scheduler.as_ref().expect("the lock is held")
+    }
+}
+
+impl DerefMut for Locked<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Scheduler {
+        self.scheduler.as_mut().expect("the lock is held")
+    }
+}
+
+impl Scheduler {
+    /// 0 until something has ended.
+    #[inline]
+    fn epoch(&self) -> u32 {
+        self.ending.as_ref().map_or(0, |ending| ending.epoch)
+    }
+
+    fn scene<'a>(&'a mut self, layout: &'a Layout) -> (Scene<'a>, &'a mut Option<Box<Ending>>) {
+        let Self { regions, custodian, ending, .. } = self;
+        (Scene { layout, regions, custodian: custodian.as_deref() }, ending)
+    }
+}
+
+impl Locked<'_> {
+    /// Does work that may run users' code. A panic poisons the connector, and is resumed once the
+    /// lock is released.
+    #[inline]
+    fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
+        if self.phase == Phase::Running
+            && let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| work(self)))
+        {
+            self.chores.panic = Some(payload);
+            self.stop(Phase::Poisoned);
+        }
+    }
+
+    /// Disconnects every port, and drops all that the connector holds: it may include the ports of
+    /// other connectors, whose users would otherwise wait for ever.
+    pub(crate) fn stop(&mut self, phase: Phase) {
+        if self.phase != Phase::Running {
+            return;
+        }
+        (self.phase, self.ending) = (phase, None);
+        self.recall_all();
+        let (layout, Self { scheduler, chores, .. }) = (&*self.connector.layout, self);
+        let regions = &mut scheduler.as_mut().expect("the lock is held").regions;
+        for (id, blueprint) in (0..).map(RegionId).zip(&layout.regions) {
+            let state = &mut regions[id].state;
+            for (cell, purpose) in (0..).map(CellId).zip(&blueprint.cells) {
+                match layout.net.kind(purpose.part) {
+                    kind if kind.is_port() => state.disconnect(cell, kind == Kind::Input),
+                    _ => state.dismantle(cell),
+                }
+            }
+            let spare = blueprint.cells.len() as u32..state.values.slots.len() as u32;
+            spare.for_each(|slot| state.values.discard(SlotId(slot)));
+            chores.collect(state);
+        }
+    }
+
+    /// Every part as it is now.
+    pub(crate) fn read(&mut self) -> Vec<Reading> {
+        self.recall_all();
+        self.guarded(Self::settle);
+        let layout = &*self.connector.layout;
+        layout.net.parts().map(|part| self.regions.read(layout, part)).collect()
+    }
+}

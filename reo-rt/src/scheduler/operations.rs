@@ -1,0 +1,298 @@
+//! What a port asks of its connector: to start, withdraw and cancel operations, and to close.
+
+use std::mem;
+
+use reo_automata::partition::RegionId;
+
+use super::settle::Chosen;
+use super::{Connector, Locked, Phase};
+use crate::layout::Place;
+use crate::region::{Entry, Region, Ticket};
+use crate::value::{Hand, Slot};
+use crate::wait::Status;
+
+/// Where a port meets its connector.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Socket {
+    pub(crate) place: Place,
+    pub(crate) is_input: bool,
+}
+
+/// What an operation is to do if it cannot complete at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Manner {
+    /// Be refused.
+    Try,
+    /// The same, but nobody relies on the refusal, so the word of a ring is enough.
+    Glance,
+    /// Come back soon if only rings stand in its way, and else wait.
+    Linger,
+    Wait,
+}
+
+pub(crate) enum Progress {
+    /// With `Waiting` it has been refused.
+    Ended(Status),
+    /// It has not arrived. The smallest of its rings has so many places.
+    Lingers(u32),
+    Waits(Ticket),
+}
+
+impl Connector {
+    /// Starts a send of what `hand` gives, or a receive. While these succeed at once, it goes on with
+    /// as many as `hand` has.
+    #[inline(always)]
+    pub(crate) fn perform(&self, socket: Socket, hand: &mut impl Hand, manner: Manner) -> Progress {
+        match self.perform_apart(socket, hand, manner) {
+            Some(progress) => progress,
+            None => self.schedule(socket, hand, manner),
+        }
+    }
+
+    /// What becomes of an operation that has found no step, unless it has to arrive.
+    #[inline]
+    pub(super) fn refusal(
+        &self,
+        region: &Region,
+        Socket { place, .. }: Socket,
+        entry: Entry,
+        manner: Manner,
+        epoch: u32,
+    ) -> Option<Progress> {
+        let is_exact = || epoch == 0 && self.layout.regions[place.region.index()].is_exact;
+        match (entry, manner) {
+            (Entry::Blocked, Manner::Try) if is_exact() => Some(Progress::Ended(Status::Waiting)),
+            (Entry::Blocked, Manner::Glance) => Some(Progress::Ended(Status::Waiting)),
+            (Entry::Blocked | Entry::Behind, Manner::Linger) => {
+                region.lingering(place.cell).map(Progress::Lingers)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn schedule(&self, socket: Socket, hand: &mut dyn Hand, manner: Manner) -> Progress {
+        /// Takes the operation back if a `Drop` or waker panics as the lock is released.
+        struct Unwinding<'a>(&'a Connector, Socket, &'a Ticket, &'a mut dyn Hand);
+        impl Drop for Unwinding<'_> {
+            fn drop(&mut self) {
+                let Self(connector, socket, ticket, hand) = self;
+                match socket.is_input {
+                    true => _ = connector.collect(*socket, (*ticket).clone(), *hand),
+                    false => connector.cancel(*socket, (*ticket).clone()),
+                }
+            }
+        }
+
+        let mut locked = self.lock();
+        let progress = locked.operate(socket, hand, manner);
+        if let Progress::Waits(ticket) = &progress
+            && !locked.chores.is_empty()
+        {
+            let unwinding = Unwinding(self, socket, ticket, hand);
+            drop(locked);
+            mem::forget(unwinding);
+        }
+        progress
+    }
+
+    /// Takes an operation back, whether it has ended or not. `hand` gets the value that it has not sent,
+    /// or has received.
+    #[inline]
+    pub(crate) fn collect(&self, socket: Socket, ticket: Ticket, hand: &mut dyn Hand) -> Status {
+        if ticket.operation.status() == Status::Done {
+            return unload(socket, ticket, hand);
+        }
+        self.lock().collect(socket, ticket, hand)
+    }
+
+    /// Takes back an operation whose result nobody wants. A value that it has received goes to the
+    /// port's next receive.
+    #[inline(never)]
+    pub(crate) fn cancel(&self, socket: Socket, ticket: Ticket) {
+        let mut locked = self.lock();
+        let Place { region, cell } = socket.place;
+        if locked.withdraw(socket, &ticket) == Status::Done && !socket.is_input {
+            locked.regions[region].state.give_back(cell, ticket.operation);
+            locked.follow_up(region);
+        } else {
+            let mut unsent = Slot::empty();
+            ticket.operation.unload(&mut unsent);
+            drop(locked);
+            ticket.operation.recycle();
+        }
+    }
+}
+
+/// The status of an operation that its port has let go of.
+#[inline]
+fn unload(socket: Socket, Ticket { operation, .. }: Ticket, hand: &mut dyn Hand) -> Status {
+    let status = operation.status();
+    if socket.is_input != (status == Status::Done) {
+        operation.unload(hand);
+    }
+    operation.recycle();
+    status
+}
+
+impl Locked<'_> {
+    #[inline]
+    fn follow_up(&mut self, region: RegionId) {
+        self.spread(region);
+        self.guarded(|locked| {
+            locked.run(region, false);
+            locked.settle();
+        });
+    }
+
+    /// Recalls the region of a port, and works out what earlier closes have left open.
+    #[inline]
+    fn approach(&mut self, Socket { place, .. }: Socket) {
+        while self.yields_to(place.region) {}
+        self.recall(place.region);
+        if self.is_stale {
+            self.may_yield = false;
+            self.guarded(Self::settle);
+        }
+    }
+
+    #[inline]
+    fn operate(&mut self, socket: Socket, hand: &mut dyn Hand, manner: Manner) -> Progress {
+        let (connector, Place { region, cell }) = (self.connector, socket.place);
+        let (mut entry, mut is_done) = (Entry::Unknown, false);
+        (self.is_used, self.may_yield) = (true, connector.layout.has_parallel_functions);
+        loop {
+            self.approach(socket);
+            self.guarded(|locked| {
+                entry = locked.regions[region].enter(&connector.runner, cell, hand);
+                if let Entry::Open(step) = entry {
+                    locked.fire(region, &Chosen::Listed(step), Some((cell, hand)));
+                    is_done = true;
+                    locked.run(region, false);
+                    locked.settle();
+                }
+            });
+            if self.phase != Phase::Running {
+                self.regions[region].leave(cell, hand);
+                entry = Entry::Unknown;
+            }
+            if !matches!(entry, Entry::Open(_)) || !hand.has_more() {
+                break;
+            }
+        }
+        if is_done {
+            if self.regions.home(region).as_ref().is_some_and(|it| it.state.has_chores()) {
+                self.spread(region);
+            }
+            self.reward(region);
+            return Progress::Ended(Status::Done);
+        }
+        let epoch = self.epoch();
+        if let Some(progress) =
+            connector.refusal(&self.regions[region], socket, entry, manner, epoch)
+        {
+            self.spread(region);
+            return progress;
+        }
+        let ticket = self.post(socket, hand);
+        if ticket.operation.status() != Status::Waiting {
+            Progress::Ended(unload(socket, ticket, hand))
+        } else if matches!(manner, Manner::Try | Manner::Glance) {
+            self.guarded(Self::settle_fully);
+            Progress::Ended(self.collect(socket, ticket, hand))
+        } else {
+            Progress::Waits(ticket)
+        }
+    }
+
+    /// Lets an operation arrive, and fires what it can.
+    #[inline]
+    pub(crate) fn post(&mut self, socket: Socket, hand: &mut dyn Hand) -> Ticket {
+        self.is_used = true;
+        self.approach(socket);
+        let region = &mut self.regions[socket.place.region];
+        region.streak = 0;
+        let ticket = region.state.arrive(socket.place.cell, hand);
+        self.follow_up(socket.place.region);
+        self.review(socket, &ticket, true);
+        ticket
+    }
+
+    /// Posts an operation that only waits for the port to disconnect.
+    pub(crate) fn observe(&mut self, socket: Socket) -> Ticket {
+        self.approach(socket);
+        let ticket = self.regions[socket.place.region].state.observe(socket.place.cell);
+        self.spread(socket.place.region);
+        self.review(socket, &ticket, false);
+        ticket
+    }
+
+    /// Fails an operation that waits in vain.
+    #[inline]
+    fn review(&mut self, socket: Socket, ticket: &Ticket, has_value: bool) {
+        let layout = &self.connector.layout;
+        if let Some(ending) = &mut self.ending
+            && ticket.operation.status() == Status::Waiting
+        {
+            ending.ask(layout.purpose(socket.place).part, has_value.then_some(ticket.turn));
+            self.guarded(Self::settle);
+        }
+    }
+
+    /// Takes an operation off its port, if it still waits, and tells how far it had got.
+    pub(crate) fn withdraw(&mut self, socket: Socket, ticket: &Ticket) -> Status {
+        let Place { region, cell } = socket.place;
+        self.may_yield = false;
+        self.approach(socket);
+        if ticket.operation.status() == Status::Waiting {
+            self.regions[region].state.end(cell, ticket.turn, Status::Waiting);
+            self.chores.release(ticket.operation.end(Status::Waiting));
+            // The next send may pass a guard that this one did not.
+            self.follow_up(region);
+        }
+        ticket.operation.status()
+    }
+
+    /// See [`Connector::collect`].
+    #[inline(never)]
+    pub(crate) fn collect(
+        &mut self,
+        socket: Socket,
+        ticket: Ticket,
+        hand: &mut dyn Hand,
+    ) -> Status {
+        if !self.busy.is_empty() {
+            self.guarded(Self::settle_fully);
+        }
+        let Place { region, cell } = socket.place;
+        // A receive that failed may be in time for a value that was given back since.
+        let is_in_time = self.withdraw(socket, &ticket) == Status::Disconnected
+            && self.regions[region].state.has_returns(cell);
+        let ticket =
+            if is_in_time { self.regions[region].state.arrive(cell, hand) } else { ticket };
+        unload(socket, ticket, hand)
+    }
+
+    /// Closes a port, if it is open.
+    pub(crate) fn close(&mut self, Socket { place, is_input }: Socket) {
+        self.recall_all();
+        let state = &mut self.regions[place.region].state;
+        if state.cells[place.cell.index()].is_closed {
+            return;
+        }
+        state.close(place.cell, is_input);
+        self.open_outputs -= usize::from(!is_input);
+        if !is_input && self.open_outputs == 0 {
+            self.stop(Phase::Abandoned);
+        }
+        self.is_stale = true;
+        self.regions.change(place.region);
+        self.spread(place.region);
+        // Most ports close when a program is done with them. If nobody could tell, what follows is
+        // worked out only for the next operation.
+        let has_automata = !self.connector.layout.net.tables().is_empty();
+        if self.waiters > 0 || has_automata || !is_input && self.is_used {
+            self.guarded(Self::settle);
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! Fires steps, in one region after the other, until none is enabled.
+
+use reo_automata::code::CellId;
+use reo_automata::partition::RegionId;
+
+use super::{Locked, Phase, Scheduler};
+use crate::ending::{Ending, Harm};
+use crate::layout::{Place, Program, StepId};
+use crate::lazy::{Found, Lazy, Scope};
+use crate::region::{Course, Finder, Next, Region};
+use crate::value::Hand;
+
+/// What one end of a ring has to tell the other. Each names the end that it is for.
+#[derive(Clone, Copy)]
+pub(super) enum Message {
+    /// The other end waits for this one to move.
+    Watch(Place),
+    /// The other end knows that now, but may have moved before.
+    Watching(Place),
+    /// The other end has moved.
+    Moved(Place),
+}
+
+/// A step that is enabled.
+pub(super) enum Chosen {
+    Listed(StepId),
+    Found(Box<Found>),
+}
+
+impl Chosen {
+    #[inline]
+    fn program<'a>(&'a self, region: &'a Region) -> &'a Program {
+        match self {
+            Self::Listed(id) => &region.listing().expect("the region is listed").step(*id).program,
+            Self::Found(found) => &found.program,
+        }
+    }
+}
+
+impl Locked<'_> {
+    /// Fires steps until none is enabled, and fails what can no longer complete.
+    #[inline]
+    pub(super) fn settle(&mut self) {
+        while self.phase == Phase::Running {
+            if self.is_stale {
+                self.catch_up();
+            } else if let Some(&message) = self.messages.last() {
+                self.deliver(message);
+            } else if let Some(id) = self.regions.next_due() {
+                while self.yields_to(id) {}
+                self.run(id, false);
+            } else if self.unsure.is_empty()
+                && !self.ending.as_ref().is_some_and(|it| it.needs_review())
+            {
+                return;
+            } else {
+                self.decide();
+            }
+        }
+    }
+
+    /// The same, and waits for the steps that other callers are in the middle of. Whatever is refused
+    /// after this, no step that anybody has seen could have made it succeed.
+    pub(super) fn settle_fully(&mut self) {
+        self.may_yield = false;
+        while let Some(&id) = self.busy.last() {
+            self.recall(id);
+        }
+        self.settle();
+    }
+
+    /// Does what must wait until no other step is enabled or under way.
+    #[inline(never)]
+    fn decide(&mut self) {
+        self.may_yield = false;
+        if let Some(&id) = self.busy.last() {
+            self.recall(id);
+        } else if let Some(&last) = self.unsure.iter().max() {
+            // What the reader of a queue does may spare its writer a second choice.
+            self.unsure.retain(|&other| other != last);
+            self.run(last, true);
+        } else if self.apart.is_empty() {
+            let layout = &*self.connector.layout;
+            if let (mut scene, Some(ending)) = self.scene(layout) {
+                ending.review(&mut scene);
+            }
+        } else {
+            self.recall_all();
+        }
+    }
+
+    #[inline(never)]
+    fn catch_up(&mut self) {
+        self.recall_all();
+        self.is_stale = false;
+        let (layout, is_running) = (&*self.connector.layout, self.phase == Phase::Running);
+        let (mut scene, ending) = self.scene(layout);
+        if is_running {
+            ending.get_or_insert_with(|| Box::new(Ending::new(&mut scene))).cut(&mut scene);
+        }
+    }
+
+    #[inline(never)]
+    fn deliver(&mut self, message: Message) {
+        let (Message::Watch(place) | Message::Watching(place) | Message::Moved(place)) = message;
+        if self.yields_to(place.region) {
+            return;
+        }
+        self.messages.pop();
+        self.recall(place.region);
+        let (Place { region: id, cell }, layout) = (place, &self.connector.layout);
+        let far = layout.purpose(place).far.expect("it is an end of a ring");
+        let Scheduler { regions, messages, .. } = &mut **self;
+        let region = &mut regions[id];
+        match message {
+            Message::Watch(_) => {
+                let was_watched =
+                    std::mem::replace(&mut region.state.cells[cell.index()].is_watched, true);
+                region.watched += u32::from(!was_watched);
+                return messages.push(Message::Watching(far));
+            }
+            Message::Watching(_) => {
+                let now = region.state.refresh(cell);
+                if now.level == if far.region < id { 0 } else { now.capacity } {
+                    return;
+                }
+            }
+            Message::Moved(_) => {
+                region.state.cells[cell.index()].is_watching = false;
+                region.state.refresh(cell);
+                if let Finder::Listed(lines, listing) = &mut region.finder {
+                    lines.reconsider(listing, cell);
+                }
+            }
+        }
+        regions.change(id).change(cell);
+    }
+
+    /// Tells all whom it concerns of the changes in a region.
+    #[inline]
+    pub(super) fn spread(&mut self, id: RegionId) {
+        let (layout, Self { scheduler, chores, .. }) = (&*self.connector.layout, self);
+        let Scheduler { regions, messages, ending, lazy, waiters, .. } =
+            &mut **scheduler.as_mut().expect("the lock is held");
+        let Region { state, finder, watched, reported, .. } = &mut regions[id];
+        let purposes = &layout.regions[id.index()].cells;
+        while let Some(cell) = state.next_changed() {
+            let purpose = || purposes[cell.index()];
+            match finder {
+                Finder::Listed(lines, listing) => lines.notice(listing, state, cell),
+                Finder::Lazy(agenda) => {
+                    let lazy = lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net)));
+                    lazy.notice(agenda, cell, purpose().part);
+                }
+            }
+            if state.cells[cell.index()].is_watched {
+                (state.cells[cell.index()].is_watched, *watched) = (false, *watched - 1);
+                messages.extend(purpose().far.map(Message::Moved));
+            }
+            if let Some(ending) = ending {
+                ending.notice(purpose().part);
+            }
+        }
+        while let Some(cell) = state.new_watches.pop() {
+            messages.extend(purposes[cell.index()].far.map(Message::Watch));
+        }
+        let now = state.waiting + state.observers;
+        *waiters = *waiters + now - std::mem::replace(reported, now);
+        chores.collect(state);
+    }
+
+    /// Fires the steps of one region. If the caller `is_sure`, the first may be a second choice.
+    #[inline]
+    pub(super) fn run(&mut self, id: RegionId, mut is_sure: bool) {
+        self.recall(id);
+        loop {
+            self.spread(id);
+            if self.phase != Phase::Running {
+                return;
+            } else if self.is_stale {
+                // What has been cut off must not fire once more.
+                self.regions.change(id);
+                return;
+            }
+            match self.next(id, is_sure || self.connector.layout.regions.len() == 1) {
+                Next::Fire(step) => {
+                    self.fire(id, &step, None);
+                    if let (Chosen::Found(found), Some(lazy)) = (step, &mut self.lazy) {
+                        lazy.spare = Some(found);
+                    }
+                }
+                Next::Nothing => break,
+                Next::Unsure => break self.unsure.push(id),
+            }
+            is_sure = false;
+        }
+        if !self.regions[id].state.new_watches.is_empty() || self.regions[id].state.has_chores() {
+            self.spread(id);
+        }
+    }
+
+    #[inline]
+    fn next(&mut self, id: RegionId, is_sure: bool) -> Next<Chosen> {
+        let runner = &self.connector.runner;
+        let Region { state, finder, .. } = &mut self.regions[id];
+        match finder {
+            Finder::Listed(lines, listing) => {
+                lines.next(listing, state, runner, is_sure).map(Chosen::Listed)
+            }
+            Finder::Lazy(_) => self.search(id, is_sure),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, id: RegionId, is_sure: bool) -> Next<Chosen> {
+        let layout = &*self.connector.layout;
+        let Scheduler { regions, lazy, custodian, is_stale, ending, .. } = &mut **self;
+        let Region { state, finder: Finder::Lazy(agenda), .. } = &mut regions[id] else {
+            unreachable!("the region is lazy")
+        };
+        if agenda.until_listed == Some(0) {
+            regions[id].relist(layout, id);
+            regions.change(id);
+            return Next::Nothing;
+        }
+        let (lazy, custodian) =
+            (lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net))), custodian.as_deref());
+        let next = lazy.next(&mut Scope { layout, region: id, state, custodian }, agenda, is_sure);
+        if let (Next::Fire(found), Some(custodian)) = (&next, custodian) {
+            match custodian.fetch_for_step(state, &found.program.code) {
+                Course::Fire => {}
+                Course::Skip => {
+                    *is_stale |= ending.is_some();
+                    regions.change(id);
+                    return Next::Nothing;
+                }
+                Course::Stop => return Next::Nothing,
+            }
+        }
+        next.map(Chosen::Found)
+    }
+
+    /// Fires a step. The `caller` is an operation that has only [entered](Region::enter) its port.
+    #[inline]
+    pub(super) fn fire(
+        &mut self,
+        id: RegionId,
+        step: &Chosen,
+        caller: Option<(CellId, &mut dyn Hand)>,
+    ) {
+        let runner = &self.connector.runner;
+        let fire = |region: &mut Region| {
+            match step {
+                Chosen::Listed(step) => region.fire(runner, *step),
+                Chosen::Found(found) => region.state.fire(&found.program, runner),
+            }
+            caller.into_iter().for_each(|(port, hand)| region.leave(port, hand));
+        };
+        let epoch = self.epoch();
+        if self.may_yield && self.tracers.is_empty() && step.program(&self.regions[id]).is_parallel
+        {
+            self.fire_apart(id, fire);
+            if self.epoch() != epoch || self.is_stale {
+                self.is_stale = true;
+                return;
+            }
+        } else {
+            fire(&mut self.regions[id]);
+            if !self.tracers.is_empty() {
+                self.trace(id, step);
+            }
+        }
+        if epoch > 0
+            && !matches!(*step, Chosen::Listed(it) if self.regions[id].is_harmless(it, epoch))
+        {
+            self.assess(id, step);
+        }
+    }
+
+    #[cold]
+    fn trace(&mut self, region: RegionId, step: &Chosen) {
+        let ports = step.program(&self.regions[region]).code.ports.iter();
+        let ports = ports.map(|&cell| self.connector.layout.purpose(Place { region, cell }).part);
+        let ports: Vec<_> = ports.collect();
+        self.tracers.retain_mut(|tracer| tracer(ports.clone()));
+    }
+
+    /// Finds out whether a step that has just fired may have ended anything.
+    #[inline(never)]
+    fn assess(&mut self, region: RegionId, step: &Chosen) {
+        let layout = &*self.connector.layout;
+        let (mut scene, Some(ending)) = self.scene(layout) else { return };
+        let harm = match step {
+            Chosen::Listed(id) => ending.assess_listed(&mut scene, region, *id),
+            Chosen::Found(found) => ending.assess_found(&mut scene, &found.choices),
+        };
+        let epoch = ending.epoch;
+        match (harm, step, &mut self.regions[region].finder) {
+            (Harm::Never, Chosen::Listed(id), Finder::Listed(lines, _)) => {
+                lines.standings[id.0 as usize].harmless_in = epoch
+            }
+            (Harm::Perhaps, ..) => {
+                self.spread(region);
+                self.is_stale = true;
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Where values are kept: in [`Slot`]s while a step moves them, and in rings while they queue.
+
+mod ring;
+mod slot;
+
+use std::any::{Any, TypeId};
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+pub use reo_automata::code::SlotId;
+
+pub(crate) use ring::{Consumer, Producer, ring};
+pub use slot::{Moving, Slot};
+
+/// The typed code of a part: a user's closure or automaton, or the packing done by `zip`.
+pub trait Function: Any + Send {
+    /// Runs a guard's test on the inputs that it sees. `closed` has a bit for each input at which
+    /// nothing more can arrive.
+    fn choose(&mut self, _values: &mut Values, _test: u32, _closed: u64, _args: &[SlotId]) -> u32 {
+        unreachable!("the part has no guard")
+    }
+
+    /// Runs the code of a transition, and fills in `results`.
+    fn call(&mut self, _: &mut Values, _alternative: u32, _args: &[SlotId], _results: &[SlotId]) {
+        unreachable!("the part has no function")
+    }
+
+    /// Takes back a call that was made for a guard to look at, and tells whether it could.
+    fn undo(&mut self, values: &mut Values, _args: &[SlotId], results: &[SlotId]) -> bool {
+        results.iter().for_each(|&result| values.discard(result));
+        true
+    }
+}
+
+/// `Clone::clone` of each type that the wiring may copy.
+#[derive(Default)]
+pub(crate) struct Cloners(Vec<(TypeId, fn(&Slot, &mut Slot))>);
+
+impl Cloners {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn add<T: Clone + 'static>(&mut self) {
+        if self.0.iter().all(|&(id, _)| id != TypeId::of::<T>()) {
+            self.0.push((TypeId::of::<T>(), Slot::clone_to::<T>));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn copy(&self, original: &mut Slot, copy: &mut Slot) {
+        match self.0.iter().find(|&&(id, _)| original.held_type() == Some(id)) {
+            Some((_, clone)) => clone(original, copy),
+            None if original.is::<()>() => copy.put(Moving::new(())),
+            None => panic!(
+                "with these arguments the connector must copy a `{}`; give its definition a `Clone` bound for that type",
+                original.type_name()
+            ),
+        }
+    }
+}
+
+/// What is to be dropped once no lock is held, since that runs users' code.
+pub(crate) enum Junk {
+    Value(Slot),
+    Queue(Consumer),
+    Function(Box<dyn Function>),
+}
+
+/// The slots of one region.
+#[derive(Default)]
+pub struct Values {
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) trash: Vec<Junk>,
+    pub(crate) cloners: Option<Arc<Cloners>>,
+    /// Makes copies in place of [`Cloners::copy`].
+    pub(crate) copier: Option<fn(&Cloners, &mut Slot, &mut Slot)>,
+    /// Whether calls are being made for a guard, and will be undone.
+    pub(crate) is_lending: bool,
+}
+
+impl Values {
+    /// Stores a value.
+    #[inline]
+    pub fn put<T: Send + 'static>(&mut self, slot: SlotId, value: T) {
+        self[slot].put(Moving::new(value));
+    }
+
+    /// Looks at a value.
+    #[inline]
+    pub fn get<T: 'static>(&self, slot: SlotId) -> &T {
+        self[slot].get()
+    }
+
+    /// Takes a value out.
+    #[inline]
+    pub fn take<T: 'static>(&mut self, slot: SlotId) -> T {
+        self[slot].take().into_inner()
+    }
+
+    #[inline]
+    fn pair(slots: &mut [Slot], first: SlotId, second: SlotId) -> [&mut Slot; 2] {
+        slots.get_disjoint_mut([first.0 as usize, second.0 as usize]).expect("they are two slots")
+    }
+
+    #[inline]
+    pub(crate) fn shift(&mut self, from: SlotId, to: SlotId) {
+        let [from, to] = Self::pair(&mut self.slots, from, to);
+        from.move_to(to);
+    }
+
+    #[inline]
+    pub(crate) fn copy(&mut self, from: SlotId, to: SlotId) {
+        static NONE: Cloners = Cloners(Vec::new());
+        let [from, to] = Self::pair(&mut self.slots, from, to);
+        let cloners = self.cloners.as_deref().unwrap_or(&NONE);
+        match self.copier {
+            None => cloners.copy(from, to),
+            Some(copier) => copier(cloners, from, to),
+        }
+    }
+
+    /// Drops a slot's value, if any: now if that runs no code, else once no lock is held.
+    #[inline]
+    pub(crate) fn discard(&mut self, slot: SlotId) {
+        if self[slot].needs_drop() {
+            let value = self[slot].split_off();
+            self.trash.push(Junk::Value(value));
+        } else {
+            self[slot].clear();
+        }
+    }
+}
+
+impl Index<SlotId> for Values {
+    type Output = Slot;
+
+    #[inline]
+    fn index(&self, slot: SlotId) -> &Slot {
+        &self.slots[slot.0 as usize]
+    }
+}
+
+impl IndexMut<SlotId> for Values {
+    #[inline]
+    fn index_mut(&mut self, slot: SlotId) -> &mut Slot {
+        &mut self.slots[slot.0 as usize]
+    }
+}
+
+/// The caller's side of an operation: where a value to send comes from, and where one that is
+/// received or refused goes.
+pub(crate) trait Hand {
+    /// Puts the value to send, if this is a send, into an empty slot.
+    fn give(&mut self, slot: &mut Slot);
+
+    /// Empties a slot that holds a value.
+    fn receive(&mut self, slot: &mut Slot);
+
+    /// Whether another operation follows the one that has just succeeded.
+    #[inline]
+    fn has_more(&self) -> bool {
+        false
+    }
+}
+
+impl<T: Send + 'static> Hand for Option<T> {
+    #[inline]
+    fn give(&mut self, slot: &mut Slot) {
+        if let Some(value) = self.take() {
+            slot.put(Moving::new(value));
+        }
+    }
+
+    #[inline]
+    fn receive(&mut self, slot: &mut Slot) {
+        *self = Some(slot.take().into_inner());
+    }
+}
+
+impl Hand for Slot {
+    fn give(&mut self, slot: &mut Slot) {
+        self.move_to(slot);
+    }
+
+    fn receive(&mut self, slot: &mut Slot) {
+        slot.move_to(self);
+    }
+}
