@@ -3,8 +3,9 @@
 //! **This crate is internal.** Depend on `reo-rt`, which re-exports the macro and documents it.
 //!
 //! An expansion goes through these stages: `syntax` parses, `import` fetches definitions from
-//! elsewhere, `resolve` turns names into shapes and types, `flatten` builds the net and composes
-//! it as far as the sizes allow, `check` looks for protocol bugs, and `emit` writes the Rust.
+//! elsewhere, `resolve` turns names into shapes and types, `flatten` builds the net and lists
+//! its steps as far as the sizes allow, `check` looks for protocol bugs, and `emit` writes the Rust:
+//! the struct, the shape from which `new` builds the net, and typed routines for its steps.
 
 #![forbid(unsafe_code)]
 

@@ -24,7 +24,8 @@
 //! ```
 //!
 //! `fifo(16)` is a *part*; parts always have parentheses. A plain arrow has no buffer: `tail -> head`
-//! makes a send and a receive meet.
+//! makes a send and a receive meet. [`Sender::send_many`], [`Sender::send_all`] and [`Receiver::recv_many`]
+//! move many values in one call.
 //!
 //! # Nodes and steps
 //!
@@ -84,6 +85,9 @@
 //! assert_eq!(alarm.recv()?, "99 is too hot");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Closures run inside sends and receives, so keep them short. The `map`s and `scan`s of a connector run one
+//! at a time; `#[reo(parallel)]` on the definition lets those that a queue separates run at once.
 //!
 //! | To | Use |
 //! |---|---|

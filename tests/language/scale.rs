@@ -1,4 +1,4 @@
-//! Large connectors. These tests count work and memory; `benches/scaling.rs` measures time.
+//! Large connectors. These tests count work and memory; `benches/scaling` measures time.
 
 use std::cell::Cell;
 

@@ -26,7 +26,7 @@ macro_rules! corpus {
             })*
         }
 
-        /// The macro cannot know the wiring, and composes only its patches.
+        /// The macro cannot know the wiring, and writes its routines from sample sizes.
         mod sized {
             use crate::values::*;
             $(reo_rt::reo! {

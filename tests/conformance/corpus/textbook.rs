@@ -58,7 +58,7 @@ corpus! {
     EmptyDelay(a => x) allow(dead_port, deadlock) { a -> fifo(1) -> x; (a, x) -> sync_drain(); }
     ReadBeforeWrite(a, b => x) { (a, b) -> variable() -> x; (a, x) -> sync_drain(); }
 
-    // Internal steps that the macro folds.
+    // Rows of buffers, along which steps without a port move the values.
     RowWithGaps(a => x) { a -> fifo1_full(value(1)) -> fifo1() -> fifo1_full(value(2)) -> fifo1() -> x; }
     RowBeforeGuard(a => x, y) { a -> fifo1() -> fifo1() -> fifo1() -> filter(most) -> route(pick) -> (x, y); }
     RowFedBack(=> x) { x -> map(next) -> fifo1_full(value(1)) -> fifo1() -> fifo1_full(value(4)) -> fifo1() -> x; }

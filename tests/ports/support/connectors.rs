@@ -1,4 +1,4 @@
-//! The connectors of these tests, each both composed by the macro and lazy.
+//! The connectors of these tests, each both with listed steps and lazy.
 
 use reo_rt::{Receiver, Sender};
 
@@ -16,7 +16,7 @@ macro_rules! define {
                     a -> b;
                 }
 
-                /// Nothing but a queue, for which the run time has a path of its own.
+                /// Nothing but a queue, so that each step only moves a value into or out of a ring.
                 $(#[$option])?
                 pub connector Plain<T>(n: usize) {
                     input a: T;
@@ -25,7 +25,7 @@ macro_rules! define {
                     a -> fifo(n) -> b;
                 }
 
-                /// A queue that the scheduler runs.
+                /// A queue whose sends run a function.
                 $(#[$option])?
                 pub connector Scheduled<T>(n: usize) {
                     input a: T;
@@ -102,7 +102,7 @@ macro_rules! define {
                     c -> unbounded() -> d;
                 }
 
-                /// Takes every send at once, and holds the connector's lock while `work` runs.
+                /// Takes every send at once, and keeps its only region locked while `work` runs.
                 $(#[$option])?
                 pub connector Busy(work: impl Fn(())) {
                     input a: ();
@@ -111,7 +111,7 @@ macro_rules! define {
                     a -> map(work) -> overwrite(1) -> b;
                 }
 
-                /// A plain queue, beside a part that the scheduler runs.
+                /// A plain queue, beside a function to which nothing connects it.
                 $(#[$option])?
                 pub connector Beside(function: fn(u32) -> u32) {
                     input a: u32;
@@ -138,7 +138,7 @@ macro_rules! define {
 define!(composed);
 define!(lazy #[reo(lazy)]);
 
-/// These ports of a composed connector, and then of a lazy one.
+/// These ports of a connector with listed steps, and then of a lazy one.
 macro_rules! twins {
     ($name:ident($($arg:expr),*) => $($port:ident),*) => {{
         use $crate::support::{cases, connectors::{composed, lazy}};
