@@ -122,6 +122,24 @@ fn every_client_gets_its_own_replies() {
 }
 
 #[test]
+fn a_request_that_waits_is_served_however_long_after_one_client_another_leaves() {
+    for rounds in [0, 1, 10, 100, 1000] {
+        let RequestReply { mut requests, mut replies, jobs, results } = RequestReply::new(8, 1);
+        drop((requests.pop(), replies.pop()));
+        for round in 0..rounds {
+            let job = pending(jobs[0].recv_async());
+            requests[1].try_send(round).unwrap();
+            results[0].try_send(done(job).unwrap()).unwrap();
+            assert_eq!(replies[1].try_recv(), Ok(round));
+        }
+        let leaving = (requests.pop(), replies.pop());
+        let send = pending(requests[0].send_async(7));
+        drop(leaving);
+        assert_eq!((jobs[0].try_recv(), done(send)), (Ok(7), Ok(())), "after {rounds} rounds");
+    }
+}
+
+#[test]
 fn a_server_that_leaves_with_a_request_fails_only_that_client() {
     let RequestReply { requests, replies, mut jobs, mut results } = RequestReply::new(2, 2);
     let send = pending(requests[0].send_async("lost"));

@@ -62,7 +62,7 @@ pub(super) fn statement(emitter: &Emitter, flat: Option<&Flat>) -> Option<TokenS
     let arms = numbers.zip(routines.values()).map(|(number, code)| quote!(#number => { #code }));
     (!routines.is_empty()).then(|| {
         quote! {
-            #wiring.routines(&[#(#digests),*], move |#firing, #number| match #number {
+            #wiring.routines(&[#(#digests),*], move |mut #firing, #number| match #number {
                 #(#arms)*
                 _ => ::core::unreachable!(),
             });
@@ -126,9 +126,9 @@ fn routine(emitter: &Emitter, Outline(strokes): &Outline) -> Option<TokenStream>
         }
         code.extend(match stroke.op {
             Op::Pop(..) => quote!(let #value = #firing.pop(#at, #witness);),
-            Op::Call(_) => quote!(let #value = #witness.apply(#firing, #at, #value);),
+            Op::Call(_) => quote!(let #value = #witness.apply(&mut #firing, #at, #value);),
             Op::Push(..) => quote!(#firing.push(#at, #witness, #value);),
-            _ => return Some(quote!(#code #witness.pick(#firing, #at))),
+            _ => return Some(quote!(#code #witness.pick(&mut #firing, #at))),
         });
         is_at_hand = goes_on;
         if !goes_on && !matches!(stroke.op, Op::Push(..)) {

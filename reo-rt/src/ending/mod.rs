@@ -16,7 +16,6 @@ use std::panic::{self, AssertUnwindSafe};
 use reo_automata::net::{Condition, Kind, Net, PartId};
 use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
-use smallvec::SmallVec;
 
 pub(crate) use harm::Harm;
 pub(crate) use mirror::Scene;
@@ -155,9 +154,10 @@ impl Ending {
         let Self { mirror, live, cuts, changes, epoch, .. } = self;
         let (net, mut has_closed_output) = (&*scene.layout.net, false);
         mirror.update(scene, changes);
-        let others =
-            cuts.iter_mut().flat_map(|it| [&mut it.without_outputs, &mut it.with_all_ports]);
-        let mut outlooks: SmallVec<[_; 3]> = others.chain([live]).collect();
+        let mut outlooks = match cuts {
+            Some(it) => [Some(&mut it.without_outputs), Some(&mut it.with_all_ports), Some(live)],
+            None => [None, None, Some(live)],
+        };
         for &(part, before) in changes.iter() {
             let (kind, now) = (net.kind(part), &mirror.readings[part.index()]);
             has_closed_output |= kind == Kind::Output && now.is_closed;
@@ -168,10 +168,13 @@ impl Ending {
             let lasting = |it: &Reading| (it.is_closed, it.is_dead, it.capacity);
             if is_for_good || lasting(now) != lasting(&before) {
                 *epoch += 1;
-                outlooks.iter_mut().for_each(|outlook| outlook.observe_event(net, mirror, part));
+                outlooks
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|outlook| outlook.observe_event(net, mirror, part));
             }
         }
-        for outlook in outlooks {
+        for outlook in outlooks.into_iter().flatten() {
             changes.iter().for_each(|&change| outlook.observe(scene, mirror, change));
         }
         if has_closed_output {

@@ -17,7 +17,7 @@ use super::Layout;
 use super::program::Program;
 
 /// So few steps, or needs, are quickest to go through one by one.
-pub(crate) const FEW: usize = 8;
+pub(crate) const FEW: usize = 16;
 
 /// Names a step of a [`Listing`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,8 +67,13 @@ impl Need {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Step {
     pub(crate) needs: Vec<Need>,
+    /// The same without those of tests, for whoever runs `guards` itself.
+    pub(crate) plain_needs: Vec<Need>,
+    /// In a short list, the steps that it may enable, one bit each.
+    pub(crate) enables: u64,
     pub(crate) program: Program,
     /// For a judgement, the cell of its test.
     pub(crate) judges: Option<CellId>,
@@ -90,11 +95,17 @@ pub(crate) struct Line {
 }
 
 /// The steps of a port that has few, which an operation tries by itself.
+#[derive(Default)]
 pub(crate) struct Entrance {
+    /// None if there are many.
     pub(crate) steps: Vec<StepId>,
+    /// Their guards let at most one of them fire.
+    pub(crate) is_exclusive: bool,
     /// None of them needs another operation or has a preference, and some need a ring. So it matters
     /// to nobody else when exactly an operation arrives.
     pub(crate) may_linger: bool,
+    /// The ring into or out of which its only step moves the value, if that is all it does.
+    pub(crate) shortcut: Option<CellId>,
 }
 
 /// How a cell bears on the steps.
@@ -109,7 +120,9 @@ pub(crate) struct Links {
     pub(crate) tests: Vec<CellId>,
     /// For an automaton, the cells of those inputs that can be `closed`.
     pub(crate) inputs: Vec<(u32, CellId)>,
-    pub(crate) entrance: Option<Entrance>,
+    pub(crate) entrance: Entrance,
+    /// In a short list, the steps that a change of it may enable.
+    pub(crate) enables: u64,
 }
 
 #[derive(Default)]
@@ -119,6 +132,8 @@ pub(crate) struct Listing {
     /// For the cells of the blueprint, and then for those that are made here.
     pub(crate) links: Vec<Links>,
     pub(crate) slots: u32,
+    /// Whether its steps fit in a word, and few share any need. Then they stand in no lines.
+    pub(crate) is_short: bool,
     /// How many parts its steps have in all, which is about what it costs to make.
     pub(crate) size: usize,
     /// Whether a step can fire with no operation, before any input of an automaton has ended.
@@ -245,7 +260,7 @@ impl Builder<'_> {
             kind.has_preference() || matches!(kind, Kind::Buffer(_) | Kind::Seq | Kind::Table(_))
         });
         let program = Program::new(layout, region, &commands, None).compiled(layout, region);
-        self.push(Step { needs, program, judges: None, guards, choices, beaten_by: None });
+        self.push(Step { needs, program, guards, choices, ..Step::default() });
     }
 
     /// The step that runs a test, which is worth doing once all that its users have in common is met.
@@ -275,8 +290,7 @@ impl Builder<'_> {
             self.listing.links[source.index()].tests.push(cell);
         }
         let needs = [&*needs, &[self.need(cell, Condition::State(0))]].concat();
-        let (judges, guards, choices) = (Some(cell), Vec::new(), Vec::new());
-        let id = self.push(Step { needs, program, judges, guards, choices, beaten_by: None });
+        let id = self.push(Step { needs, program, judges: Some(cell), ..Step::default() });
         self.listing.links[cell.index()].judgement = Some((id, levels));
         self.judgements.insert(key, id);
         id
@@ -298,46 +312,80 @@ impl Builder<'_> {
     }
 
     fn link_lines(&mut self) {
-        let mut steps = std::mem::take(&mut self.listing.steps);
-        let mut users = vec![Vec::new(); self.listing.lines.len()];
-        for (id, step) in steps.iter_mut().enumerate() {
+        let Listing { steps, lines, links, is_short, .. } = &mut self.listing;
+        let mut users = vec![Vec::new(); lines.len()];
+        for (id, step) in (0..).map(StepId).zip(steps.iter_mut()) {
             step.needs.sort_unstable_by_key(|need| (need.of, need.line));
+            step.plain_needs =
+                step.needs.iter().filter(|it| it.of != Subject::Test).copied().collect();
             step.needs.iter().for_each(|need| users[need.line as usize].push(id));
         }
+        let step = |id: &StepId| &steps[id.0 as usize];
         let has_preferences = steps.iter().any(|step| step.beaten_by.is_some());
-        for (line, users) in users.iter().enumerate() {
-            let own = self.listing.lines[line].need;
+        for (Line { need: own, common }, users) in lines.iter_mut().zip(&mut users) {
             if users.len() > FEW {
-                let mut common = steps[users[0]].needs.clone();
-                common.retain(|need| *need != own);
-                for &user in users {
-                    // Most go at once, so that this takes little time even for wide steps.
-                    common.retain(|need| steps[user].needs.contains(need));
-                }
-                self.listing.lines[line].common = common;
+                common.extend(step(&users[0]).needs.iter().filter(|&need| need != own));
+                // Most go at once, so that this takes little time even for wide steps.
+                users.iter().for_each(|user| common.retain(|need| step(user).needs.contains(need)));
             }
-            if own.of == Subject::Port && !users.is_empty() {
-                let entrance = Entrance::new(users, &steps, has_preferences);
-                self.listing.links[own.cell as usize].entrance = entrance;
+            users.retain(|user| step(user).judges.is_none());
+            if own.of == Subject::Port && (1..=FEW).contains(&users.len()) {
+                let entrance = Entrance::new(users.clone(), steps, links, has_preferences);
+                links[own.cell as usize].entrance = entrance;
             }
         }
-        self.listing.steps = steps;
+        *is_short = steps.len() <= u64::BITS as usize && users.iter().all(|it| it.len() <= FEW);
+        if *is_short {
+            self.find_influence(&users);
+        }
+    }
+
+    /// Notes which steps each cell and each step may enable. `users` has the steps of each line.
+    fn find_influence(&mut self, users: &[Vec<StepId>]) {
+        let Listing { steps, lines, links, .. } = &mut self.listing;
+        let set = |steps: &Vec<StepId>| steps.iter().fold(0, |set, step| set | 1 << step.0);
+        let users: Vec<u64> = users.iter().map(set).collect();
+        for (line, users) in lines.iter().zip(&users) {
+            links[line.need.cell as usize].enables |= users;
+        }
+        for step in steps {
+            let line = |cell: CellId, nth| users[(links[cell.index()].first_line + nth) as usize];
+            let tested = |cell: CellId| {
+                links[cell.index()]
+                    .tests
+                    .iter()
+                    .fold(0, |set, test| set | links[test.index()].enables)
+            };
+            let ops = step.program.code.ops.iter().map(|&op| match op {
+                Op::Pop(buffer, _) => line(buffer, 1) | tested(buffer),
+                Op::Push(_, buffer) => line(buffer, 0) | tested(buffer),
+                Op::Enter(state, part) => line(part, state),
+                _ => 0,
+            });
+            let ports = step.program.code.ports.iter().map(|&port| tested(port));
+            step.enables = ops.chain(ports).fold(0, |all, some| all | some);
+        }
     }
 }
 
 impl Entrance {
-    fn new(users: &[usize], steps: &[Step], has_preferences: bool) -> Option<Self> {
-        let users = || users.iter().filter(|&&id| steps[id].judges.is_none());
-        let is_alone = |&id: &usize| steps[id].program.code.ports.len() == 1;
-        // Each arrival at a wide barrier would walk past all who came before.
-        if users().count() > FEW || users().any(|id| !is_alone(id) && steps[*id].needs.len() > FEW)
-        {
-            return None;
-        }
+    fn new(ids: Vec<StepId>, all: &[Step], links: &[Links], has_preferences: bool) -> Self {
+        let steps: Vec<&Step> = ids.iter().map(|id| &all[id.0 as usize]).collect();
+        let exclude = |one: &Step, other: &Step| {
+            one.guards.iter().zip(&other.guards).any(|(own, it)| own.0 == it.0 && own.1 != it.1)
+        };
+        let is_exclusive =
+            (0..steps.len()).all(|at| steps[..at].iter().all(|other| exclude(steps[at], other)));
         let may_linger = !has_preferences
-            && users().all(is_alone)
-            && users().any(|&id| steps[id].needs.iter().any(|need| need.of == Subject::Ring));
-        Some(Self { steps: users().map(|&id| StepId(id as u32)).collect(), may_linger })
+            && steps.iter().all(|step| step.program.code.ports.len() == 1)
+            && steps.iter().flat_map(|step| &step.needs).any(|need| need.of == Subject::Ring);
+        let shortcut = match (&steps[..], &steps[0].program.code.ops[..]) {
+            ([only], &[Op::Pop(ring, _) | Op::Push(_, ring)]) if only.needs.len() == 2 => {
+                Some(ring).filter(|ring| may_linger && links[ring.index()].tests.is_empty())
+            }
+            _ => None,
+        };
+        Self { steps: ids, is_exclusive, may_linger, shortcut }
     }
 }
 

@@ -13,7 +13,7 @@ use reo_automata::net::{Call, End, Kind, Net, PartId};
 use reo_automata::partition::{Partition, RegionId};
 use reo_automata::search::{Choice, Seed};
 
-pub(crate) use listing::{FEW, LineId, Listing, Need, Step, StepId, Subject};
+pub(crate) use listing::{Entrance, FEW, LineId, Listing, Need, StepId, Subject};
 pub(crate) use program::{Outlines, Program, RoutineId};
 
 /// A cell of some region.

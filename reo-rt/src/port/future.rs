@@ -7,7 +7,7 @@ use std::task::{Context, Poll};
 
 use crossbeam_channel::{RecvError, SendError};
 
-use super::{Port, Request};
+use super::{Handle, Port, Request};
 
 /// The future of [`Sender::send_async`](crate::Sender::send_async).
 ///
@@ -15,14 +15,14 @@ use super::{Port, Request};
 /// unless a step has taken the value already: then it stays sent.
 #[must_use = "a future does nothing unless it is polled"]
 pub struct SendFuture<'a, T> {
-    port: &'a Port,
+    port: &'a Handle<true>,
     request: Request,
     value: Option<T>,
     is_over: bool,
 }
 
 impl<'a, T: Send + 'static> SendFuture<'a, T> {
-    pub(super) fn new(port: &'a Port, value: T) -> Self {
+    pub(super) fn new(port: &'a Handle<true>, value: T) -> Self {
         Self { port, request: Request::new(), value: Some(value), is_over: false }
     }
 
@@ -67,13 +67,13 @@ impl<T> fmt::Debug for SendFuture<'_, T> {
 /// it a value already, that goes to the port's next receive.
 #[must_use = "a future does nothing unless it is polled"]
 pub struct RecvFuture<'a, T> {
-    port: &'a Port,
+    port: &'a Handle<false>,
     request: Request,
     values: PhantomData<fn() -> T>,
 }
 
 impl<'a, T: Send + 'static> RecvFuture<'a, T> {
-    pub(super) fn new(port: &'a Port) -> Self {
+    pub(super) fn new(port: &'a Handle<false>) -> Self {
         Self { port, request: Request::new(), values: PhantomData }
     }
 

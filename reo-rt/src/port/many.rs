@@ -7,7 +7,7 @@ use crossbeam_channel::{RecvError, SendError};
 
 use super::{Patience, Receiver, Sender};
 use crate::scheduler::{Manner, Progress};
-use crate::value::{Hand, Moving, Slot};
+use crate::value::Carrier;
 use crate::wait::Status;
 
 /// After so many values, others get a chance at the lock.
@@ -25,15 +25,17 @@ impl<T> Drop for Outbox<'_, T> {
     }
 }
 
-impl<T: Send + 'static> Hand for Outbox<'_, T> {
+impl<T: Send + 'static> Carrier for Outbox<'_, T> {
+    type Value = T;
+
     #[inline]
-    fn give(&mut self, slot: &mut Slot) {
-        self.values.pop_front().give(slot);
+    fn unload(&mut self) -> Option<T> {
+        self.values.pop_front()
     }
 
     #[inline]
-    fn receive(&mut self, slot: &mut Slot) {
-        self.values.push_front(slot.take().into_inner());
+    fn load(&mut self, value: T) {
+        self.values.push_front(value);
     }
 
     #[inline]
@@ -47,13 +49,17 @@ struct Inbox<'a, T> {
     room: usize,
 }
 
-impl<T: Send + 'static> Hand for Inbox<'_, T> {
-    #[inline]
-    fn give(&mut self, _: &mut Slot) {}
+impl<T: Send + 'static> Carrier for Inbox<'_, T> {
+    type Value = T;
 
     #[inline]
-    fn receive(&mut self, slot: &mut Slot) {
-        self.values.push(Moving::into_inner(slot.take()));
+    fn unload(&mut self) -> Option<T> {
+        None
+    }
+
+    #[inline]
+    fn load(&mut self, value: T) {
+        self.values.push(value);
         self.room -= 1;
     }
 
@@ -115,16 +121,13 @@ impl<T: Send + 'static> Receiver<T> {
     ///
     /// No value can ever arrive, because ports have closed or the connector is poisoned.
     pub fn recv_many(&self, values: &mut Vec<T>, limit: usize) -> Result<usize, RecvError> {
-        let (port, mut inbox) = (&*self.port, Inbox { values, room: limit });
+        let (port, mut inbox) = (&self.port, Inbox { values, room: limit });
         if limit > 0 && port.perform_for(&mut inbox, Patience::Forever) != Status::Done {
             return Err(RecvError);
         }
-        let more = |inbox: &mut Inbox<'_, T>| match port.far {
-            Some(_) => port.perform_for(inbox, Patience::None) == Status::Done,
-            None => {
-                let progress = port.connector.perform(port.socket, inbox, Manner::Glance);
-                matches!(progress, Progress::Ended(Status::Done))
-            }
+        let more = |inbox: &mut Inbox<'_, T>| match port.start(inbox, Manner::Glance) {
+            Some(progress) => matches!(progress, Progress::Ended(Status::Done)),
+            None => port.perform_for(inbox, Patience::None) == Status::Done,
         };
         while inbox.room > 0 && more(&mut inbox) {}
         Ok(limit - inbox.room)

@@ -8,6 +8,7 @@ mod request;
 mod sender;
 
 use std::fmt;
+use std::ops::Deref;
 use std::time::{Duration, Instant};
 
 use reo_automata::net::PartId;
@@ -21,9 +22,9 @@ pub(crate) use request::Request;
 pub use sender::Sender;
 
 use crate::region::Ticket;
-use crate::scheduler::{Connector, Manner, Phase, Progress, Socket};
+use crate::scheduler::{Connector, Door, Manner, Phase, Progress, Socket};
 use crate::sync::Arc;
-use crate::value::{Hand, Slot};
+use crate::value::{Carrier, Hand, Slot};
 use crate::wait::{SPINS, Status, linger};
 
 /// How long an operation may wait.
@@ -61,45 +62,6 @@ impl Port {
         self.connector.layout.purpose(self.socket.place).part
     }
 
-    /// Sends `value`, or receives, and blocks the thread meanwhile.
-    #[inline(always)]
-    fn perform<T: Send + 'static>(&self, mut value: Option<T>, patience: Patience) -> Outcome<T> {
-        (self.perform_for(&mut value, patience), value)
-    }
-
-    #[inline(always)]
-    fn perform_for(&self, hand: &mut impl Hand, patience: Patience) -> Status {
-        if let Some(far) = &self.far {
-            return perform_far(&**far, hand, patience);
-        }
-        let manner = if patience == Patience::None { Manner::Try } else { Manner::Linger };
-        match self.connector.perform(self.socket, hand, manner) {
-            Progress::Ended(status) => status,
-            Progress::Lingers(places) => self.retry(hand, places, patience.deadline()),
-            Progress::Waits(ticket) => self.wait(ticket, hand, patience.deadline(), false),
-        }
-    }
-
-    /// Tries again for a while, since waiting for a ring makes its other end take the scheduler's lock.
-    #[inline(never)]
-    fn retry(&self, hand: &mut impl Hand, places: u32, deadline: Option<Instant>) -> Status {
-        let (mut progress, mut manner) = (Progress::Lingers(places), Manner::Linger);
-        let mut has_moved = |manner| {
-            progress = self.connector.perform(self.socket, hand, manner);
-            !matches!(progress, Progress::Lingers(_))
-        };
-        // In a long queue, looking seldom lets the other side build up a batch undisturbed.
-        if !linger((places / 8).clamp(1, SPINS), deadline, || has_moved(manner)) {
-            manner = Manner::Wait;
-            has_moved(manner);
-        }
-        match progress {
-            Progress::Ended(status) => status,
-            Progress::Waits(ticket) => self.wait(ticket, hand, deadline, manner == Manner::Wait),
-            Progress::Lingers(_) => unreachable!("it was told to wait"),
-        }
-    }
-
     #[inline(never)]
     fn wait(
         &self,
@@ -112,6 +74,18 @@ impl Port {
             ticket.operation.sleep(deadline);
         }
         self.connector.collect(self.socket, ticket, hand)
+    }
+
+    #[inline(never)]
+    fn perform_far(&self, hand: &mut dyn Hand, patience: Patience) -> Status {
+        let mut value = Slot::empty();
+        hand.give(&mut value);
+        let (status, mut value) =
+            self.far.as_ref().expect("the port is far").perform(value, patience);
+        if !value.is_empty() {
+            hand.receive(&mut value);
+        }
+        status
     }
 
     pub(crate) fn close(&self) {
@@ -135,19 +109,81 @@ impl Port {
     }
 }
 
+/// What a sender or a receiver is, apart from its type.
+#[derive(Clone)]
+pub(crate) struct Handle<const IS_INPUT: bool> {
+    pub(crate) port: Arc<Port>,
+    door: Door,
+}
+
+impl<const IS_INPUT: bool> Handle<IS_INPUT> {
+    fn new(port: Port) -> Self {
+        let door = if port.far.is_some() { Door::shut() } else { port.connector.door(port.socket) };
+        Self { port: Arc::new(port), door }
+    }
+
+    /// Starts a send of what `carrier` gives, or a receive. Gives `None` for a port that is far.
+    #[inline(always)]
+    fn start(&self, carrier: &mut impl Carrier, manner: Manner) -> Option<Progress> {
+        let near = || (&*self.port.connector, &self.port.socket);
+        match self.door.perform::<IS_INPUT>(near, carrier, manner) {
+            None if self.port.far.is_none() => {
+                Some(self.port.connector.schedule(self.port.socket, carrier, manner))
+            }
+            progress => progress,
+        }
+    }
+
+    /// Sends `value`, or receives, and blocks the thread meanwhile.
+    #[inline(always)]
+    fn perform<T: Send + 'static>(&self, mut value: Option<T>, patience: Patience) -> Outcome<T> {
+        (self.perform_for(&mut value, patience), value)
+    }
+
+    #[inline(always)]
+    fn perform_for(&self, carrier: &mut impl Carrier, patience: Patience) -> Status {
+        let manner = if patience == Patience::None { Manner::Try } else { Manner::Linger };
+        match self.start(carrier, manner) {
+            Some(Progress::Ended(status)) => status,
+            Some(Progress::Lingers(places)) => self.retry(carrier, places, patience.deadline()),
+            Some(Progress::Waits(it)) => self.port.wait(it, carrier, patience.deadline(), false),
+            None => self.port.perform_far(carrier, patience),
+        }
+    }
+
+    /// Tries again for a while, since waiting for a ring makes its other end take the scheduler's lock.
+    #[inline(never)]
+    fn retry(&self, carrier: &mut impl Carrier, places: u32, deadline: Option<Instant>) -> Status {
+        let mut progress = None;
+        let mut has_moved = |manner| {
+            progress = self.start(carrier, manner);
+            !matches!(progress, Some(Progress::Lingers(_)))
+        };
+        // In a long queue, looking seldom lets the other side build up a batch undisturbed.
+        let is_tired =
+            !linger((places / 8).clamp(1, SPINS), deadline, || has_moved(Manner::Linger));
+        if is_tired {
+            has_moved(Manner::Wait);
+        }
+        match progress {
+            Some(Progress::Ended(status)) => status,
+            Some(Progress::Waits(ticket)) => self.port.wait(ticket, carrier, deadline, is_tired),
+            _ => unreachable!("it was told to wait"),
+        }
+    }
+}
+
+impl<const IS_INPUT: bool> Deref for Handle<IS_INPUT> {
+    type Target = Port;
+
+    #[inline]
+    fn deref(&self) -> &Port {
+        &self.port
+    }
+}
+
 impl Drop for Port {
     fn drop(&mut self) {
         self.close();
     }
-}
-
-#[inline(never)]
-fn perform_far(far: &dyn Far, hand: &mut dyn Hand, patience: Patience) -> Status {
-    let mut value = Slot::empty();
-    hand.give(&mut value);
-    let (status, mut value) = far.perform(value, patience);
-    if !value.is_empty() {
-        hand.receive(&mut value);
-    }
-    status
 }

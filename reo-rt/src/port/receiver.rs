@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{RecvError, RecvTimeoutError, TryRecvError};
 
-use super::{Patience, Port, RecvFuture};
-use crate::sync::Arc;
+use super::{Handle, Patience, Port, RecvFuture};
 use crate::wait::Status;
 
 /// Receives values from an `output` port of a connector.
@@ -20,13 +19,13 @@ use crate::wait::Status;
 ///
 /// Any operation may run the connector's functions, and passes their panics on.
 pub struct Receiver<T> {
-    pub(crate) port: Arc<Port>,
+    pub(crate) port: Handle<false>,
     values: PhantomData<fn(T) -> T>,
 }
 
 impl<T> Receiver<T> {
     pub(crate) fn new(port: Port) -> Self {
-        Self { port: Arc::new(port), values: PhantomData }
+        Self { port: Handle::new(port), values: PhantomData }
     }
 
     /// Closes the port for all clones. Receives that are waiting fail.
@@ -109,7 +108,7 @@ impl<T: Send + 'static> Receiver<T> {
 
 impl<T> Clone for Receiver<T> {
     fn clone(&self) -> Self {
-        Self { port: Arc::clone(&self.port), values: PhantomData }
+        Self { port: self.port.clone(), values: PhantomData }
     }
 }
 

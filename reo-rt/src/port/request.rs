@@ -4,7 +4,7 @@ use std::mem;
 use std::task::{Poll, Waker, ready};
 
 use super::far::Errand;
-use super::{Outcome, Port};
+use super::{Handle, Outcome, Port};
 use crate::region::Ticket;
 use crate::scheduler::{Manner, Progress};
 use crate::value::{Hand, Slot};
@@ -30,18 +30,18 @@ impl Request {
     }
 
     /// Starts a send of `value`, or a receive, unless one is under way; and looks how far it is.
-    #[inline]
-    pub(crate) fn poll<T: Send + 'static>(
+    #[inline(always)]
+    pub(crate) fn poll<T: Send + 'static, const IS_INPUT: bool>(
         &mut self,
-        port: &Port,
+        port: &Handle<IS_INPUT>,
         value: &mut Option<T>,
         waker: &Waker,
     ) -> Poll<Outcome<T>> {
-        if matches!(self, Self::None) && port.far.is_none() {
-            match port.connector.perform(port.socket, value, Manner::Wait) {
-                Progress::Ended(status) => return Poll::Ready((status, value.take())),
-                Progress::Waits(ticket) => *self = Self::Step(ticket),
-                Progress::Lingers(_) => unreachable!("it was told to wait"),
+        if matches!(self, Self::None) {
+            match port.start(value, Manner::Wait) {
+                Some(Progress::Ended(status)) => return Poll::Ready((status, value.take())),
+                Some(Progress::Waits(ticket)) => *self = Self::Step(ticket),
+                Some(Progress::Lingers(_)) | None => {}
             }
         }
         self.poll_started(port, value, waker).map(|status| (status, value.take()))
@@ -101,6 +101,13 @@ impl Request {
     /// Takes the operation back. An unsent value is dropped, and a received one goes to the next receive.
     #[inline]
     pub(crate) fn cancel(&mut self, port: &Port) {
+        if !matches!(self, Self::None) {
+            self.cancel_started(port);
+        }
+    }
+
+    #[inline(never)]
+    fn cancel_started(&mut self, port: &Port) {
         match mem::take(self) {
             Self::None => {}
             Self::Step(ticket) => port.connector.cancel(port.socket, ticket),

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{SendError, SendTimeoutError, TrySendError};
 
-use super::{ClosedFuture, Patience, Port, SendFuture};
-use crate::sync::Arc;
+use super::{ClosedFuture, Handle, Patience, Port, SendFuture};
 use crate::wait::Status;
 
 /// Sends values to an `input` port of a connector.
@@ -23,13 +22,13 @@ use crate::wait::Status;
 ///
 /// Any operation may run the connector's functions, and passes their panics on.
 pub struct Sender<T> {
-    pub(crate) port: Arc<Port>,
+    pub(crate) port: Handle<true>,
     values: PhantomData<fn(T) -> T>,
 }
 
 impl<T> Sender<T> {
     pub(crate) fn new(port: Port) -> Self {
-        Self { port: Arc::new(port), values: PhantomData }
+        Self { port: Handle::new(port), values: PhantomData }
     }
 
     /// Closes the port for all clones. Sends that are waiting fail.
@@ -110,7 +109,7 @@ impl<T: Send + 'static> Sender<T> {
 
 impl<T> Clone for Sender<T> {
     fn clone(&self) -> Self {
-        Self { port: Arc::clone(&self.port), values: PhantomData }
+        Self { port: self.port.clone(), values: PhantomData }
     }
 }
 

@@ -2,8 +2,51 @@
 
 use reo_automata::code::{CellId, SlotId};
 
-use super::state::{Body, State};
-use crate::value::{Junk, Moving, Slot, ring};
+use super::state::{Body, Cell, State};
+use crate::value::{Consumer, Junk, Moving, Producer, Slot, Values, ring};
+
+impl Cell {
+    /// Frees the place of a buffer's first value, which has been taken from `front`.
+    #[inline(always)]
+    fn advance(&mut self, front: &mut Slot) {
+        self.level -= 1;
+        match &mut self.body {
+            Body::Reader(ring) => ring.release(),
+            Body::Backlog(ring) if self.level > 0 => move_up(&mut ring.1, front),
+            _ => {}
+        }
+    }
+
+    /// Counts one more value in a buffer, and gives the ring for it, unless it goes into the slot.
+    #[inline(always)]
+    fn back(&mut self, id: CellId, values: &mut Values) -> Option<&mut Producer> {
+        if self.level > 0 && !matches!(self.body, Body::Writer(_)) {
+            self.make_way(id, values);
+        }
+        self.level += 1;
+        match &mut self.body {
+            Body::Writer(ring) => Some(ring),
+            Body::Backlog(ring) if self.level > 1 => Some(&mut ring.0),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn make_way(&mut self, id: CellId, values: &mut Values) {
+        if self.level == self.capacity {
+            values.discard(id.slot());
+            self.advance(&mut values[id.slot()]);
+        } else if matches!(self.body, Body::Bare) {
+            self.body = Body::Backlog(Box::new(ring(false)));
+        }
+    }
+}
+
+#[inline(never)]
+fn move_up(backlog: &mut Consumer, front: &mut Slot) {
+    backlog.pop_into(front);
+    backlog.release();
+}
 
 impl State {
     /// Makes sure that a buffer's first value is in its slot.
@@ -20,85 +63,46 @@ impl State {
     /// Moves a buffer's first value to an empty slot.
     #[inline]
     pub(super) fn pop_into(&mut self, buffer: CellId, to: SlotId) {
-        match &mut self.cells[buffer.index()].body {
-            Body::Reader(ring) if self.values[buffer.slot()].is_empty() => {
-                ring.pop_into(&mut self.values[to])
+        let (cell, values) = self.change_with_values(buffer);
+        match &mut cell.body {
+            Body::Reader(ring) if values[buffer.slot()].is_empty() => {
+                ring.pop_into(&mut values[to])
             }
-            _ => self.values.shift(buffer.slot(), to),
+            _ => values.shift(buffer.slot(), to),
         }
-        self.advance(buffer);
+        cell.advance(&mut values[buffer.slot()]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop<T: 'static>(&mut self, buffer: CellId) -> Moving<T> {
-        let front = &mut self.values[buffer.slot()];
-        let value = match &mut self.cells[buffer.index()].body {
+        let (cell, values) = self.change_with_values(buffer);
+        let front = &mut values[buffer.slot()];
+        let value = match &mut cell.body {
             Body::Reader(ring) if front.is_empty() => ring.pop(),
             _ => front.take(),
         };
-        self.advance(buffer);
+        cell.advance(front);
         value
-    }
-
-    /// Frees the place of a buffer's first value, which has been taken.
-    #[inline]
-    fn advance(&mut self, buffer: CellId) {
-        self.change(buffer);
-        let cell = &mut self.cells[buffer.index()];
-        cell.level -= 1;
-        match &mut cell.body {
-            Body::Reader(ring) => ring.release(),
-            Body::Backlog(ring) if cell.level > 0 => {
-                ring.1.pop_into(&mut self.values[buffer.slot()]);
-                ring.1.release();
-            }
-            _ => {}
-        }
     }
 
     /// Moves the value of a slot to the back of a buffer. A full one loses its first.
     #[inline]
     pub(crate) fn push_from(&mut self, from: SlotId, buffer: CellId) {
-        self.make_room(buffer);
-        let cell = &mut self.cells[buffer.index()];
-        match &mut cell.body {
-            Body::Writer(ring) => ring.push_from(&mut self.values[from], cell.capacity as usize),
-            _ if cell.level == 1 => self.values.shift(from, buffer.slot()),
-            Body::Backlog(ring) => ring.0.push_from(&mut self.values[from], cell.capacity as usize),
-            _ => unreachable!("room has been made"),
+        let (cell, values) = self.change_with_values(buffer);
+        let capacity = cell.capacity;
+        match cell.back(buffer, values) {
+            Some(ring) => ring.push_from(&mut values[from], capacity),
+            None => values.shift(from, buffer.slot()),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push<T: 'static>(&mut self, value: Moving<T>, buffer: CellId) {
-        self.make_room(buffer);
-        let cell = &mut self.cells[buffer.index()];
-        match &mut cell.body {
-            Body::Writer(ring) => ring.push(value, cell.capacity as usize),
-            _ if cell.level == 1 => self.values[buffer.slot()].put(value),
-            Body::Backlog(ring) => ring.0.push(value, cell.capacity as usize),
-            _ => unreachable!("room has been made"),
-        }
-    }
-
-    /// Counts one more value in a buffer.
-    #[inline]
-    fn make_room(&mut self, buffer: CellId) {
-        let cell = self.change(buffer);
-        if cell.level == cell.capacity || cell.level > 0 && matches!(cell.body, Body::Bare) {
-            self.make_way(buffer);
-        }
-        self.cells[buffer.index()].level += 1;
-    }
-
-    #[inline(never)]
-    fn make_way(&mut self, buffer: CellId) {
-        let cell = &mut self.cells[buffer.index()];
-        if cell.level == cell.capacity {
-            self.values.discard(buffer.slot());
-            self.advance(buffer);
-        } else {
-            cell.body = Body::Backlog(Box::new(ring()));
+        let (cell, values) = self.change_with_values(buffer);
+        let capacity = cell.capacity;
+        match cell.back(buffer, values) {
+            Some(ring) => ring.push(value, capacity),
+            None => values[buffer.slot()].put(value),
         }
     }
 

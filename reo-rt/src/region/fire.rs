@@ -3,8 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use crossbeam_utils::CachePadded;
-use reo_automata::code::{Code, Invocation, Op};
-use smallvec::SmallVec;
+use reo_automata::code::{CellId, Code, Invocation, Op};
 
 use super::routine::Firing;
 use super::state::{Body, State};
@@ -14,33 +13,43 @@ use crate::value::{Function, Junk, Slot, Values};
 use crate::wait::Status;
 
 /// Runs the routine with this number. One for a test gives the outcome.
-type Routines = dyn Fn(&mut Firing<'_>, u32) -> u32 + Sync;
+type Routines = dyn Fn(Firing<'_>, u32) -> u32 + Sync;
 
 /// What all regions of a connector need to run users' code.
 #[derive(Default)]
 pub(crate) struct Runner {
     /// For each use of a definition that has any.
-    pub(crate) routines: SmallVec<[&'static Routines; 2]>,
+    pub(crate) routines: Vec<&'static Routines>,
     /// Keeps the functions of different regions apart. It is the last lock to be taken.
     pub(crate) serial: Option<Box<CachePadded<SpinLock<()>>>>,
 }
 
 impl State {
-    /// Fires a step that is enabled.
-    #[inline]
-    pub(crate) fn fire(&mut self, program: &Program, runner: &Runner) {
-        let serial = runner.serial.as_ref().filter(|_| program.is_serial).map(|it| it.lock());
-        let code = &program.code;
+    /// Fires a step that is enabled. The `caller` is a port whose operation has not had to arrive.
+    #[inline(always)]
+    pub(crate) fn fire(&mut self, program: &Program, runner: &Runner, caller: Option<CellId>) {
         match program.routine {
+            Some(routine) if !program.is_serial => {
+                _ = self.run_routine(routine, &program.code, runner)
+            }
+            _ => self.run_ops(program, runner),
+        }
+        for &port in program.code.ports.iter().filter(|&&port| Some(port) != caller) {
+            self.end_first(port, Status::Done);
+        }
+    }
+
+    #[inline(never)]
+    fn run_ops(&mut self, Program { code, routine, is_serial, .. }: &Program, runner: &Runner) {
+        let _alone = runner.serial.as_ref().filter(|_| *is_serial).map(|lock| lock.lock());
+        match *routine {
             Some(routine) => _ = self.run_routine(routine, code, runner),
             None => code.ops.iter().for_each(|op| _ = self.run(op, code)),
         }
-        drop(serial);
-        code.ports.iter().for_each(|&port| self.end_first(port, Status::Done));
     }
 
     /// The outcome of a test whose values are there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn judge(&mut self, program: &Program, runner: &Runner) -> u32 {
         match program.routine {
             Some(routine) => self.run_routine(routine, &program.code, runner),
@@ -48,10 +57,10 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_routine(&mut self, routine: RoutineId, code: &Code, runner: &Runner) -> u32 {
         let routines = runner.routines[routine.definition as usize];
-        routines(&mut Firing { state: self, code }, routine.number)
+        routines(Firing { state: self, code }, routine.number)
     }
 
     /// Makes sure that there are so many slots.

@@ -4,14 +4,16 @@
 
 mod buffers;
 mod custodian;
+mod entry;
 mod fire;
 mod lines;
+mod listed;
 mod ports;
 mod routine;
 mod set;
+mod shortcut;
 mod state;
-
-use std::sync::Arc;
+mod turns;
 
 use reo_automata::code::CellId;
 use reo_automata::net::{Kind, Net};
@@ -19,16 +21,18 @@ use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
 
 pub(crate) use custodian::{Course, Custodian};
+pub(crate) use entry::{Entry, Rights};
 pub(crate) use fire::Runner;
-pub(crate) use lines::{Lines, Next};
+pub(crate) use listed::{Listed, Next};
 pub(crate) use ports::Ticket;
 pub(crate) use routine::{Applied, Picked};
 pub use routine::{Apply, Firing, Pick};
 pub(crate) use set::{Reading, Regions};
+pub(crate) use shortcut::{PortSet, Shortcut};
 pub(crate) use state::{Body, State};
 
-use crate::layout::{Blueprint, Layout, Listing, StepId, Subject};
-use crate::value::{Hand, Slot};
+use crate::layout::{Blueprint, Layout, Listing};
+use crate::value::Slot;
 use state::Cell;
 
 #[repr(C)]
@@ -41,21 +45,22 @@ pub(crate) struct Region {
     pub(crate) epoch: u32,
     /// How many operations in a row have needed nobody else.
     pub(crate) streak: u8,
-    /// Whether the scheduler has it on the list of those that may be apart.
-    pub(crate) has_been_apart: bool,
+    /// Whether the scheduler has noted that it changes by itself.
+    pub(crate) is_unheard: bool,
     /// A step has panicked halfway.
     pub(crate) is_broken: bool,
     /// An input of an automaton has ended, so its `closed` steps may fire with no operation.
     pub(crate) has_ended_input: bool,
+    /// Something other than a step has changed a cell, and the finder has yet to hear of it.
+    pub(crate) is_disturbed: bool,
     pub(crate) state: State,
     pub(crate) finder: Finder,
 }
 
 /// What a region remembers to find its next step.
-#[expect(clippy::large_enum_variant, reason = "nearly all regions are listed")]
 pub(crate) enum Finder {
-    Listed(Lines, Arc<Listing>),
-    Lazy(Agenda),
+    Listed(Listed),
+    Lazy(Box<Agenda>),
 }
 
 /// Where the search of a lazy region has to look.
@@ -73,32 +78,16 @@ pub(crate) struct Agenda {
 
 impl Agenda {
     /// Starts with every cell as a seed.
-    pub(crate) fn new(blueprint: &Blueprint, until_listed: Option<usize>) -> Self {
+    pub(crate) fn new(blueprint: &Blueprint, until_listed: Option<usize>) -> Box<Self> {
         let seeds: Vec<_> = (0..blueprint.cells.len() as u32).map(CellId).collect();
         let is_seed = vec![true; seeds.len()];
-        Self { is_seed, seeds, has_fired: false, second_choice: Vec::new(), until_listed }
+        Box::new(Self { is_seed, seeds, has_fired: false, second_choice: Vec::new(), until_listed })
     }
 }
 
-/// What an operation finds when it tries the steps of its port by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Entry {
-    /// This step is enabled, and the operation is now at the port.
-    Open(StepId),
-    /// No step is enabled, as far as the rings tell.
-    Blocked,
-    /// Other operations wait at the port.
-    Behind,
-    /// It has to arrive to find out.
-    Unknown,
-}
-
-/// A vector whose elements share no cache line with the next allocation, which may be another region's.
-fn padded<T>(len: usize, is_alone: bool, element: impl FnMut() -> T) -> Vec<T> {
-    let padding = if is_alone { 0 } else { 128_usize.div_ceil(size_of::<T>()) };
-    let mut elements = Vec::with_capacity(len + padding);
-    elements.resize_with(len, element);
-    elements
+/// Room for elements that share no cache line with the next allocation, which may be another region's.
+fn padded<T>(len: usize, is_alone: bool) -> Vec<T> {
+    Vec::with_capacity(len + if is_alone { 0 } else { 128_usize.div_ceil(size_of::<T>()) })
 }
 
 impl Region {
@@ -106,14 +95,17 @@ impl Region {
     pub(crate) fn new(net: &Net, blueprint: &Blueprint, is_alone: bool) -> Box<Self> {
         let parts = blueprint.cells.len();
         let (cells, slots, finder) = match &blueprint.listing {
-            Some(it) => {
-                (it.links.len(), it.slots as usize, Finder::Listed(Lines::new(it), it.clone()))
-            }
+            Some(it) => (
+                it.links.len(),
+                it.slots as usize,
+                Finder::Listed(Listed::new(it.clone(), is_alone)),
+            ),
             None => (parts, parts, Finder::Lazy(Agenda::new(blueprint, None))),
         };
         let mut state = State::default();
-        state.cells = padded(cells, is_alone, Cell::default);
-        state.values.slots = padded(slots, is_alone, Slot::empty);
+        (state.cells, state.values.slots) = (padded(cells, is_alone), padded(slots, is_alone));
+        state.cells.resize_with(cells, Cell::default);
+        state.values.slots.resize_with(slots, Slot::empty);
         for (cell, purpose) in state.cells.iter_mut().zip(&blueprint.cells) {
             match net.kind(purpose.part) {
                 Kind::Input | Kind::Output => cell.body = Body::Port(Default::default()),
@@ -125,8 +117,9 @@ impl Region {
             watched: 0,
             reported: 0,
             epoch: 0,
+            is_disturbed: false,
             streak: 0,
-            has_been_apart: false,
+            is_unheard: false,
             is_broken: false,
             has_ended_input: false,
             state,
@@ -139,7 +132,8 @@ impl Region {
     pub(crate) fn unlist(&mut self, layout: &Layout, id: RegionId) {
         if let Some(listing) = self.listing() {
             let price = 2 * (layout.net.end_count() + listing.size);
-            self.finder = Finder::Lazy(Agenda::new(&layout.regions[id.index()], Some(price)));
+            let blueprint = &layout.regions[id.index()];
+            self.adopt(Finder::Lazy(Agenda::new(blueprint, Some(price))), blueprint);
         }
     }
 
@@ -147,135 +141,40 @@ impl Region {
     pub(crate) fn relist(&mut self, layout: &Layout, id: RegionId) {
         let (blueprint, state) = (&layout.regions[id.index()], &mut self.state);
         let listings = layout.list([id].into_iter(), |cell| state.cells[cell.index()].level == 1);
-        self.finder = match listings.into_iter().flatten().next() {
+        let finder = match listings.into_iter().flatten().next() {
             Some(listing) => {
                 state.cells.truncate(blueprint.cells.len());
                 state.cells.resize_with(listing.links.len(), Cell::default);
                 state.reserve(listing.slots);
-                Finder::Listed(Lines::new(&listing), listing)
+                Finder::Listed(Listed::new(listing, false))
             }
             None => Finder::Lazy(Agenda::new(blueprint, None)),
         };
-        (0..blueprint.cells.len() as u32).for_each(|cell| _ = state.change(CellId(cell)));
+        self.adopt(finder, blueprint);
+    }
+
+    /// A finder has heard of nothing that changed while the other was in charge, so all is news to it.
+    fn adopt(&mut self, finder: Finder, blueprint: &Blueprint) {
+        (self.finder, self.is_disturbed) = (finder, true);
+        (0..blueprint.cells.len() as u32).for_each(|cell| _ = self.state.change(CellId(cell)));
     }
 
     #[inline]
     pub(crate) fn listing(&self) -> Option<&Listing> {
-        if let Finder::Listed(_, listing) = &self.finder { Some(listing) } else { None }
+        if let Finder::Listed(listed) = &self.finder { Some(&listed.listing) } else { None }
     }
 
-    /// Whether only a new operation can make it fire, and its steps can make no other region fire.
-    #[inline]
-    pub(crate) fn is_at_rest(&self) -> bool {
+    /// Whether only a new operation can make it fire.
+    #[inline(always)]
+    fn is_idle(&self) -> bool {
         self.state.waiting == 0
-            && self.watched == 0
             && self.listing().is_some_and(|listing| !listing.has_internal_steps)
             && !self.has_ended_input
     }
 
-    /// Looks for a step for an operation that has not arrived. None was enabled before, so any that is
-    /// now needs this port.
-    #[inline(always)]
-    pub(crate) fn enter(
-        &mut self,
-        runner: &Runner,
-        port: CellId,
-        hand: &mut (impl Hand + ?Sized),
-    ) -> Entry {
-        let Self { state, finder: Finder::Listed(lines, listing), .. } = self else {
-            return Entry::Unknown;
-        };
-        let (Some(entrance), cell) =
-            (&listing.links[port.index()].entrance, &mut state.cells[port.index()])
-        else {
-            return Entry::Unknown;
-        };
-        if cell.level > 0 {
-            return Entry::Behind;
-        } else if cell.is_dead || matches!(&cell.body, Body::Port(port) if port.has_returns()) {
-            return Entry::Unknown;
-        }
-        cell.level = 1;
-        hand.give(&mut state.values[port.slot()]);
-        let entry = oldest_enabled(listing, runner, &entrance.steps, lines, state);
-        match entry {
-            Entry::Open(step) => lines.restamp(step),
-            _ => self.leave(port, hand),
-        }
-        entry
-    }
-
-    /// Fires a step of the list.
-    #[inline(always)]
-    pub(crate) fn fire(&mut self, runner: &Runner, step: StepId) {
-        let Finder::Listed(_, listing) = &self.finder else { unreachable!("the region is listed") };
-        self.state.fire(&listing.step(step).program, runner);
-    }
-
-    /// For an operation that is [`Entry::Blocked`] or [`Entry::Behind`], and may try again before it
-    /// arrives: the fewest places among its rings.
-    pub(crate) fn lingering(&self, port: CellId) -> Option<u32> {
-        let listing = self.listing()?;
-        let entrance = listing.links[port.index()].entrance.as_ref().filter(|it| it.may_linger)?;
-        let needs = entrance.steps.iter().flat_map(|&step| listing.step(step).needs.last());
-        let rings = needs.filter(|need| need.of == Subject::Ring);
-        rings.map(|need| self.state.cells[need.cell().index()].capacity).min()
-    }
-
-    /// Takes an operation that has [entered](Self::enter) off its port, with what it has received or
-    /// has not sent.
-    #[inline(always)]
-    pub(crate) fn leave(&mut self, port: CellId, hand: &mut (impl Hand + ?Sized)) {
-        self.state.cells[port.index()].level = 0;
-        let slot = &mut self.state.values[port.slot()];
-        if !slot.is_empty() {
-            hand.receive(slot);
-        }
-    }
-
-    /// Whether a step has been shown to end nothing, in this epoch.
+    /// Whether it is idle, and its steps can make no other region fire.
     #[inline]
-    pub(crate) fn is_harmless(&self, step: StepId, epoch: u32) -> bool {
-        matches!(&self.finder, Finder::Listed(it, _) if it.standings[step.0 as usize].harmless_in == epoch)
+    pub(crate) fn is_at_rest(&self) -> bool {
+        self.is_idle() && self.watched == 0
     }
-}
-
-#[inline(always)]
-fn oldest_enabled(
-    listing: &Listing,
-    runner: &Runner,
-    steps: &[StepId],
-    lines: &Lines,
-    state: &mut State,
-) -> Entry {
-    // Steps that differ in the outcome of a test run it once.
-    let mut outcomes = [None; 2];
-    let mut is_enabled = |id: StepId| {
-        let step = listing.step(id);
-        step.needs.iter().all(|need| need.of == Subject::Test || state.meets(need))
-            && step.guards.iter().enumerate().all(|(depth, &(test, wanted))| {
-                let known = &mut outcomes[depth.min(1)];
-                if known.is_none_or(|(known, _)| known != test) {
-                    *known = Some((test, state.judge(&listing.step(test).program, runner)));
-                }
-                *known == Some((test, wanted))
-            })
-    };
-    let (mut best, mut stamp, mut has_second_choices) = (None, u64::MAX, false);
-    for &id in steps {
-        if listing.step(id).beaten_by.is_some() {
-            has_second_choices = true;
-        } else if lines.stamp(id) < stamp && is_enabled(id) {
-            (best, stamp) = (Some(id), lines.stamp(id));
-        }
-    }
-    let has_claim = |&id: &StepId| {
-        let rivals = listing.step(id).beaten_by.as_ref();
-        let is_beaten = |rivals: &Vec<StepId>| best.is_some_and(|best| rivals.contains(&best));
-        rivals.is_some_and(|rivals| !is_beaten(rivals)) && lines.stamp(id) < stamp && is_enabled(id)
-    };
-    if has_second_choices && steps.iter().any(has_claim) {
-        return Entry::Unknown;
-    }
-    best.map_or(Entry::Blocked, Entry::Open)
 }

@@ -81,28 +81,17 @@ impl State {
     }
 
     /// Ends the first operation at a port, which gets what is left in the slot.
-    #[inline]
     pub(crate) fn end_first(&mut self, id: CellId, status: Status) {
-        let cell = self.change(id);
-        cell.level = 0;
-        // A caller that has not had to wait has no operation, and looks into the slot itself.
-        if port(&mut cell.body).first.is_some() {
-            self.end_waiting(id, status);
-        }
-    }
-
-    #[inline(never)]
-    fn end_waiting(&mut self, id: CellId, status: Status) {
-        let (cell, slot) = (&mut self.cells[id.index()], &mut self.values[id.slot()]);
-        let port = port(&mut cell.body);
+        let (cell, values) = self.change_with_values(id);
+        let (port, slot) = (port(&mut cell.body), &mut values[id.slot()]);
         let (turn, operation) = port.first.take().expect("an operation waits");
         if !slot.is_empty() {
             operation.store(slot, turn);
         }
         port.first = port.crowd.as_mut().and_then(|crowd| crowd.behind.pop_first());
-        if let Some((_, next)) = &port.first {
-            next.unload(slot);
-            cell.level = 1;
+        match &port.first {
+            Some((_, next)) => _ = next.unload(slot),
+            None => cell.level = 0,
         }
         self.waiting -= 1;
         self.tell(&operation, status);
@@ -114,7 +103,10 @@ impl State {
         if status != Status::Waiting
             && let Some(waiter) = operation.end(status)
         {
-            self.wakes.push(waiter);
+            match self.wake {
+                None => self.wake = Some(waiter),
+                Some(_) => self.more_wakes.push(waiter),
+            }
         }
     }
 
@@ -191,10 +183,11 @@ impl State {
             let is_taken = is_input && self.values[id.slot()].is_empty();
             self.end_first(id, if is_taken { Status::Done } else { Status::Disconnected });
         }
-        let crowd = self.port(id).crowd.as_mut();
-        for observer in crowd.map(|it| std::mem::take(&mut it.observers)).unwrap_or_default() {
+        while let Some((_, observer)) =
+            self.port(id).crowd.as_mut().and_then(|it| it.observers.pop_first())
+        {
             self.observers -= 1;
-            self.tell(&observer.1, Status::Disconnected);
+            self.tell(&observer, Status::Disconnected);
         }
     }
 
@@ -202,7 +195,9 @@ impl State {
     pub(crate) fn close(&mut self, id: CellId, is_input: bool) {
         self.cells[id.index()].is_closed = true;
         self.disconnect(id, is_input);
-        for (_, receive) in self.port(id).crowd.take().into_iter().flat_map(|it| it.returns) {
+        while let Some((_, receive)) =
+            self.port(id).crowd.as_mut().and_then(|it| it.returns.pop_front())
+        {
             self.give_back(id, receive);
         }
     }

@@ -61,20 +61,20 @@ impl Firing<'_> {
         self.state.run(&self.code.ops[at], self.code);
     }
 
-    #[inline]
+    #[inline(always)]
     fn invocation(&self, at: usize) -> Invocation {
         let (Op::Call(call) | Op::Test(call)) = self.code.ops[at] else { unreachable!() };
         call
     }
 
-    #[inline]
+    #[inline(always)]
     fn function<F: Function>(&mut self, call: Invocation) -> (&mut F, &mut Values) {
         let (function, _, values) = self.state.function(call);
         ((function as &mut dyn Any).downcast_mut().expect("the site makes one type"), values)
     }
 
     /// Takes the value that an op uses out of its slot.
-    #[inline]
+    #[inline(always)]
     pub fn take<T: 'static>(&mut self, at: usize) -> Moving<T> {
         let slot = match self.code.ops[at] {
             Op::Push(from, _) => from,
@@ -84,7 +84,7 @@ impl Firing<'_> {
     }
 
     /// Puts the value that an op has made into its slot.
-    #[inline]
+    #[inline(always)]
     pub fn put<T: 'static>(&mut self, at: usize, value: Moving<T>) {
         let slot: SlotId = match self.code.ops[at] {
             Op::Pop(_, to) => to,
@@ -94,14 +94,14 @@ impl Firing<'_> {
     }
 
     /// Takes a buffer's first value.
-    #[inline]
+    #[inline(always)]
     pub fn pop<T: 'static>(&mut self, at: usize, _: Type<T>) -> Moving<T> {
         let Op::Pop(buffer, _) = self.code.ops[at] else { unreachable!() };
         self.state.pop(buffer)
     }
 
     /// Puts a value at the back of a buffer.
-    #[inline]
+    #[inline(always)]
     pub fn push<T: 'static>(&mut self, at: usize, _: Type<T>, value: Moving<T>) {
         let Op::Push(_, buffer) = self.code.ops[at] else { unreachable!() };
         self.state.push(value, buffer);
@@ -110,7 +110,7 @@ impl Firing<'_> {
 
 impl<F: Apply> Type<F> {
     /// Runs the `map` or `scan` whose function has this type.
-    #[inline]
+    #[inline(always)]
     pub fn apply(
         &self,
         firing: &mut Firing<'_>,
@@ -124,7 +124,7 @@ impl<F: Apply> Type<F> {
 
 impl<F: Pick> Type<F> {
     /// Runs the `filter` or `route` whose test has this type.
-    #[inline]
+    #[inline(always)]
     pub fn pick(&self, firing: &mut Firing<'_>, at: usize) -> u32 {
         let (test, code) = (firing.invocation(at), firing.code);
         let (Picked::<F>(function), values) = firing.function(test);

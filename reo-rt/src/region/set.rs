@@ -4,7 +4,6 @@ use std::ops::{Index, IndexMut};
 
 use reo_automata::net::{Condition, PartId};
 use reo_automata::partition::RegionId;
-use smallvec::SmallVec;
 
 use super::{Region, State};
 use crate::layout::Layout;
@@ -27,7 +26,7 @@ impl Reading {
 
 pub(crate) struct Regions {
     /// Each with whether it is among those that are due.
-    all: SmallVec<[(Option<Box<Region>>, bool); 1]>,
+    all: Vec<(Option<Box<Region>>, bool)>,
     /// Those that have changed since they last ran.
     due: Vec<RegionId>,
 }
@@ -45,13 +44,20 @@ impl Regions {
         &mut self.all[region.index()].0
     }
 
-    /// The state of a region that will have to run afterwards.
+    /// A region that will have to run.
     #[inline]
-    pub(crate) fn change(&mut self, region: RegionId) -> &mut State {
+    pub(crate) fn schedule(&mut self, region: RegionId) -> &mut Region {
         if !std::mem::replace(&mut self.all[region.index()].1, true) {
             self.due.push(region);
         }
-        &mut self[region].state
+        &mut self[region]
+    }
+
+    /// The state of a region, for a change that is no step.
+    pub(crate) fn change(&mut self, region: RegionId) -> &mut State {
+        let region = self.schedule(region);
+        region.is_disturbed = true;
+        &mut region.state
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use crate::wait::{Operation, Waiter};
 
 /// The state of one part, or of one end of a ring.
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Cell {
     /// Whether an operation waits at a port, how many values a buffer holds, or which state an automaton
     /// is in. The reader of a ring may know of too few values, and its writer of too many.
@@ -29,6 +30,7 @@ pub(crate) struct Cell {
 }
 
 #[derive(Default)]
+#[repr(u8)]
 pub(crate) enum Body {
     /// The level and the slot are all.
     #[default]
@@ -72,21 +74,34 @@ pub(crate) struct State {
     pub(crate) observers: u32,
     pub(crate) cells: Vec<Cell>,
     pub(crate) values: Values,
-    /// Waiters to wake once no lock is held.
-    pub(crate) wakes: Vec<Waiter>,
+    /// Waiters to wake once no lock is held. Mostly there is at most one.
+    pub(crate) wake: Option<Waiter>,
+    pub(crate) more_wakes: Vec<Waiter>,
     /// The rings that it has begun to watch, and whose other ends have yet to be told.
     pub(crate) new_watches: Vec<CellId>,
 }
 
+impl Cell {
+    #[inline(always)]
+    fn enlist(&mut self, id: CellId, changed: &mut u32) -> &mut Self {
+        if self.link == 0 {
+            self.link = 1 + std::mem::replace(changed, 1 + id.0);
+        }
+        self
+    }
+}
+
 impl State {
     /// A cell that is about to change, which may enable steps.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn change(&mut self, id: CellId) -> &mut Cell {
-        let cell = &mut self.cells[id.index()];
-        if cell.link == 0 {
-            cell.link = 1 + std::mem::replace(&mut self.changed, 1 + id.0);
-        }
-        cell
+        self.cells[id.index()].enlist(id, &mut self.changed)
+    }
+
+    /// The same, with the slots.
+    #[inline(always)]
+    pub(super) fn change_with_values(&mut self, id: CellId) -> (&mut Cell, &mut Values) {
+        (self.cells[id.index()].enlist(id, &mut self.changed), &mut self.values)
     }
 
     /// Takes one of the cells that have changed.
@@ -98,7 +113,7 @@ impl State {
     }
 
     /// Whether a need is met. A ring is asked only if what is known of it will not do.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn meets(&mut self, need: &Need) -> bool {
         let cell = &self.cells[need.cell().index()];
         need.is_met(cell.level, cell.capacity)
@@ -109,14 +124,13 @@ impl State {
     }
 
     /// Learns how far the other end has got, if this is an end of a ring.
-    #[inline]
     pub(crate) fn refresh(&mut self, id: CellId) -> &Cell {
         let cell = &mut self.cells[id.index()];
         match &mut cell.body {
             Body::Reader(ring) => {
-                cell.level = ring.refresh() as u32 + u32::from(!self.values[id.slot()].is_empty())
+                cell.level = ring.look() as u32 + u32::from(!self.values[id.slot()].is_empty())
             }
-            Body::Writer(ring) => cell.level = ring.refresh() as u32,
+            Body::Writer(ring) => cell.level = ring.len() as u32,
             _ => {}
         }
         cell
@@ -140,6 +154,6 @@ impl State {
     /// Whether anything is put off until no lock is held.
     #[inline]
     pub(crate) fn has_chores(&self) -> bool {
-        !self.wakes.is_empty() || !self.values.trash.is_empty()
+        self.wake.is_some() || !self.values.trash.is_empty()
     }
 }

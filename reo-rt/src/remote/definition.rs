@@ -45,7 +45,7 @@ macro_rules! ports {
 
         impl<T: Serialize + DeserializeOwned + Send + 'static> Sealed for $handle<T> {
             fn erase(&self) -> Erased {
-                Erased { port: self.port.clone(), codec: Codec::of::<T>() }
+                Erased { port: self.port.port.clone(), codec: Codec::of::<T>() }
             }
 
             fn restore(Claimed(port): Claimed) -> Self {

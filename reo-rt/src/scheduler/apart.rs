@@ -7,16 +7,18 @@
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 
+use crossbeam_utils::CachePadded;
 use reo_automata::partition::RegionId;
 
 use super::chores::Chores;
 use super::operations::{Manner, Progress, Socket};
 use super::{Connector, Locked, Phase};
 use crate::lock::{Guard, SpinLock};
-use crate::region::{Entry, Region};
+use crate::region::{Entry, PortSet, Region, Rights, Shortcut};
 use crate::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use crate::value::Hand;
+use crate::value::{Carrier, Hand};
 use crate::wait::Status;
 
 /// So many operations in a row must need nobody else before their region is set apart. One that is
@@ -25,56 +27,117 @@ const STREAK: u8 = if cfg!(loom) { 1 } else { 3 };
 
 /// Where a region is while it is apart.
 #[repr(C)]
-pub(super) struct Outpost {
+pub(crate) struct Outpost {
     /// Whether operations may enter. It is only a hint to those that do not hold the lock.
     is_open: AtomicBool,
-    region: SpinLock<Option<Box<Region>>>,
+    quarters: SpinLock<Quarters>,
 }
 
-type Held<'a> = Guard<'a, Option<Box<Region>>>;
+#[derive(Default)]
+#[repr(C)]
+struct Quarters {
+    shortcut: Shortcut,
+    region: Option<Box<Region>>,
+}
+
+type Held<'a> = Guard<'a, Quarters>;
+
+/// What a handle keeps of its port, to take the [`Shortcut`] at once.
+#[derive(Clone)]
+pub(crate) struct Door {
+    outpost: Arc<CachePadded<Outpost>>,
+    port: PortSet,
+}
 
 impl Outpost {
-    pub(super) fn new() -> Self {
-        Self { is_open: AtomicBool::new(false), region: SpinLock::new(None) }
+    pub(super) fn new() -> Arc<CachePadded<Self>> {
+        let quarters = SpinLock::new(Quarters::default());
+        Arc::new(Self { is_open: AtomicBool::new(false), quarters }.into())
+    }
+}
+
+impl Door {
+    /// Does an operation if its region is apart, and gives `None` if it takes the scheduler. While
+    /// operations succeed at once, it goes on with as many as `carrier` has.
+    #[inline(always)]
+    pub(crate) fn perform<'a, const IS_INPUT: bool>(
+        &self,
+        port: impl FnOnce() -> (&'a Connector, &'a Socket),
+        carrier: &mut impl Carrier,
+        manner: Manner,
+    ) -> Option<Progress> {
+        if !self.outpost.is_open.load(Relaxed) {
+            return None;
+        }
+        let mut held = self.outpost.quarters.lock();
+        if held.shortcut.serves(self.port) {
+            match if IS_INPUT {
+                held.shortcut.send(carrier)
+            } else {
+                held.shortcut.receive(carrier)
+            } {
+                Ok(()) => return Some(Progress::Ended(Status::Done)),
+                Err(places) if manner == Manner::Linger => return Some(Progress::Lingers(places)),
+                Err(_) => {
+                    let ((connector, socket), region) = (port(), held.region.as_ref()?);
+                    return connector.refusal(region, socket, Entry::Blocked, manner, region.epoch);
+                }
+            }
+        }
+        let (connector, socket) = port();
+        self.outpost
+            .is_open
+            .load(Relaxed)
+            .then(|| connector.enter_apart(held, socket, carrier, manner))?
+    }
+
+    /// One that never opens.
+    pub(crate) fn shut() -> Self {
+        Self { outpost: Outpost::new(), port: PortSet::default() }
     }
 }
 
 impl Connector {
-    /// Does an operation in a region that is apart, or gives `None` if it takes the scheduler.
-    #[inline(always)]
-    pub(super) fn perform_apart(
+    pub(crate) fn door(&self, Socket { place, .. }: Socket) -> Door {
+        Door { outpost: self.outposts[place.region.index()].clone(), port: PortSet::of(place.cell) }
+    }
+
+    #[inline(never)]
+    fn enter_apart(
         &self,
-        socket: Socket,
-        hand: &mut impl Hand,
+        mut held: Held<'_>,
+        socket: &Socket,
+        carrier: &mut impl Carrier,
         manner: Manner,
     ) -> Option<Progress> {
-        let (outpost, port) = (&self.outposts[socket.place.region.index()], socket.place.cell);
-        if !outpost.is_open.load(Relaxed) {
-            return None;
-        }
-        let mut held = outpost.region.lock();
-        let region = held.as_deref_mut().filter(|_| outpost.is_open.load(Relaxed))?;
+        let Quarters { shortcut, region } = &mut *held;
+        let (region, port) = (region.as_deref_mut()?, socket.place.cell);
+        shortcut.close(region);
+        let second_choices = self.outposts.len() == 1;
+        let rights = Rights { epoch: region.epoch, parallel: true, second_choices };
         let mut is_done = false;
-        let entry = panic::catch_unwind(AssertUnwindSafe(|| {
-            loop {
-                let entry = region.enter(&self.runner, port, hand);
-                let Entry::Open(step) = entry else { return entry };
-                if !region.is_harmless(step, region.epoch) {
-                    region.leave(port, hand);
-                    return Entry::Unknown;
-                }
-                region.fire(&self.runner, step);
-                region.leave(port, hand);
-                is_done = true;
-                if !hand.has_more() {
+        let entry = panic::catch_unwind(AssertUnwindSafe(
+            #[inline(always)]
+            || loop {
+                let entry = region.enter(&self.runner, (port, carrier), rights, |_| false);
+                is_done |= entry == Entry::Passed;
+                if entry != Entry::Passed || !carrier.has_more() {
                     return entry;
                 }
-            }
-        }));
-        let progress = match entry {
-            Ok(_) if is_done => Some(Progress::Ended(Status::Done)),
-            Ok(entry) => self.refusal(region, socket, entry, manner, region.epoch),
-            Err(payload) => return Some(self.poison(held, socket, hand, payload)),
+            },
+        ));
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(payload) => return Some(self.poison(held, socket, carrier, payload)),
+        };
+        if let Entry::Open(_) = entry {
+            region.leave(port, carrier);
+        }
+        let progress = if is_done {
+            shortcut.open(region, port);
+            Some(Progress::Ended(Status::Done))
+        } else {
+            self.refusal(region, socket, entry, manner, region.epoch)
         };
         if region.state.has_chores() {
             finish(held);
@@ -86,16 +149,15 @@ impl Connector {
     fn poison(
         &self,
         mut held: Held<'_>,
-        socket: Socket,
+        socket: &Socket,
         hand: &mut dyn Hand,
         payload: Box<dyn Any + Send>,
     ) -> Progress {
         self.outposts[socket.place.region.index()].is_open.store(false, Relaxed);
-        held.iter_mut().for_each(|region| region.is_broken = true);
+        held.region.iter_mut().for_each(|region| region.is_broken = true);
         drop(held);
         let mut locked = self.lock();
-        locked.chores.panic = Some(payload);
-        locked.stop(Phase::Poisoned);
+        locked.poison(payload);
         locked.regions[socket.place.region].leave(socket.place.cell, hand);
         Progress::Ended(Status::Disconnected)
     }
@@ -104,34 +166,36 @@ impl Connector {
 #[inline(never)]
 fn finish(mut held: Held<'_>) {
     let mut chores = Chores::default();
-    held.iter_mut().for_each(|region| chores.collect(&mut region.state));
+    held.region.iter_mut().for_each(|region| chores.collect(&mut region.state));
     drop(held);
     chores.run();
 }
 
 impl<'a> Locked<'a> {
     /// Notes that an operation has needed nobody else, and sets its region apart if that will pay.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reward(&mut self, id: RegionId) {
-        let is_calm = self.phase == Phase::Running && self.tracers.is_empty() && !self.is_stale;
-        let epoch = self.epoch();
-        let Some(region) = self.regions.home(id).as_mut().filter(|it| it.is_at_rest()) else {
-            return;
-        };
-        region.streak = region.streak.saturating_add(1);
-        if region.streak >= STREAK && is_calm {
-            region.epoch = epoch;
+        if let Some(region) = self.regions.home(id).as_mut().filter(|it| it.is_at_rest()) {
+            region.streak = region.streak.saturating_add(1);
+            if region.streak >= STREAK {
+                self.open_apart(id);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn open_apart(&mut self, id: RegionId) {
+        if self.phase == Phase::Running && self.tracers.is_empty() && !self.is_stale {
+            self.regions[id].epoch = self.epoch();
             let _held = self.set_apart(id);
             self.connector.outposts[id.index()].is_open.store(true, Relaxed);
         }
     }
 
     fn set_apart(&mut self, id: RegionId) -> Held<'a> {
-        if !std::mem::replace(&mut self.regions[id].has_been_apart, true) {
-            self.apart.push(id);
-        }
-        let mut held = self.connector.outposts[id.index()].region.lock();
-        *held = self.regions.home(id).take();
+        self.release(id);
+        let mut held = self.connector.outposts[id.index()].quarters.lock();
+        held.region = self.regions.home(id).take();
         held
     }
 
@@ -140,7 +204,7 @@ impl<'a> Locked<'a> {
         let mut held = self.set_apart(id);
         self.busy.push(id);
         self.scheduler = None;
-        let region = held.as_mut().expect("it has just been set apart");
+        let region = held.region.as_mut().expect("it has just been set apart");
         let result = panic::catch_unwind(AssertUnwindSafe(|| fire(region)));
         region.is_broken = result.is_err();
         drop(held);
@@ -161,12 +225,14 @@ impl<'a> Locked<'a> {
     fn bring_home(&mut self, id: RegionId) {
         let outpost = &self.connector.outposts[id.index()];
         outpost.is_open.store(false, Relaxed);
-        let mut region = outpost.region.lock().take().expect("the region is apart");
+        let Quarters { mut shortcut, region } = std::mem::take(&mut *outpost.quarters.lock());
+        let mut region = region.expect("the region is apart");
+        shortcut.close(&mut region);
         region.streak = 0;
         let is_broken = region.is_broken;
         *self.regions.home(id) = Some(region);
         self.busy.retain(|&other| other != id);
-        self.regions.change(id);
+        self.regions.schedule(id);
         self.spread(id);
         if is_broken {
             self.stop(Phase::Poisoned);
@@ -182,21 +248,23 @@ impl<'a> Locked<'a> {
         }
         let outpost = &self.connector.outposts[id.index()];
         outpost.is_open.store(false, Relaxed);
-        let is_running = outpost.region.try_lock().is_none();
+        let is_running = outpost.quarters.try_lock().is_none();
         if is_running {
             self.scheduler = None;
-            drop(outpost.region.lock());
+            drop(outpost.quarters.lock());
             self.scheduler = Some(self.connector.scheduler.lock());
         }
         is_running
     }
 
-    /// Makes sure that no region is apart. That takes time only for those that have been.
+    /// Makes sure that no region is apart, and that all changes have been heard of. That takes time only
+    /// for the regions that have been used.
     pub(crate) fn recall_all(&mut self) {
         self.may_yield = false;
-        while let Some(id) = self.apart.pop() {
+        while let Some(id) = self.unheard.pop() {
             self.recall(id);
-            self.regions[id].has_been_apart = false;
+            self.hear(id);
+            self.regions[id].is_unheard = false;
         }
     }
 }

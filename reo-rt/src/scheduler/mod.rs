@@ -11,6 +11,7 @@ mod chores;
 mod operations;
 mod settle;
 
+use std::any::Any;
 use std::ops::{Deref, DerefMut};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -20,13 +21,14 @@ use reo_automata::code::{CellId, SlotId};
 use reo_automata::net::{Kind, PartId};
 use reo_automata::partition::RegionId;
 
+pub(crate) use apart::Door;
 pub(crate) use operations::{Manner, Progress, Socket};
 
 use crate::ending::{Ending, Scene};
 use crate::layout::Layout;
 use crate::lazy::Lazy;
 use crate::lock::{Guard, SpinLock};
-use crate::region::{Custodian, Reading, Regions, Runner};
+use crate::region::{Custodian, Reading, Region, Regions, Rights, Runner};
 use apart::Outpost;
 use chores::Chores;
 use settle::Message;
@@ -35,7 +37,7 @@ use settle::Message;
 pub(crate) struct Connector {
     pub(crate) layout: Arc<Layout>,
     runner: Runner,
-    outposts: Box<[CachePadded<Outpost>]>,
+    outposts: Box<[Arc<CachePadded<Outpost>>]>,
     scheduler: CachePadded<SpinLock<Scheduler>>,
 }
 
@@ -66,8 +68,9 @@ pub(crate) struct Scheduler {
     messages: Vec<Message>,
     /// The regions that could fire a second choice.
     unsure: Vec<RegionId>,
-    /// The regions that may be apart, and those among them that are in the middle of a step.
-    apart: Vec<RegionId>,
+    /// The regions that may be apart, or may have changed without [`Ending`] hearing of it.
+    unheard: Vec<RegionId>,
+    /// Those that are apart in the middle of a step.
     busy: Vec<RegionId>,
     ending: Option<Box<Ending>>,
     lazy: Option<Box<Lazy>>,
@@ -87,7 +90,7 @@ impl Connector {
         let mut is_restless = false;
         for id in (0..layout.regions.len() as u32).map(RegionId) {
             if !regions[id].is_at_rest() {
-                regions.change(id);
+                regions.schedule(id);
                 is_restless = true;
             }
         }
@@ -100,7 +103,7 @@ impl Connector {
             regions,
             messages: Vec::new(),
             unsure: Vec::new(),
-            apart: Vec::new(),
+            unheard: Vec::new(),
             busy: Vec::new(),
             ending: None,
             lazy: None,
@@ -109,7 +112,7 @@ impl Connector {
             open_outputs: layout.outputs,
         };
         let connector = crate::sync::Arc::new(Self {
-            outposts: layout.regions.iter().map(|_| CachePadded::new(Outpost::new())).collect(),
+            outposts: layout.regions.iter().map(|_| Outpost::new()).collect(),
             scheduler: CachePadded::new(SpinLock::new(scheduler)),
             layout,
             runner,
@@ -170,6 +173,30 @@ impl Scheduler {
         self.ending.as_ref().map_or(0, |ending| ending.epoch)
     }
 
+    /// Which steps a region at home may fire by itself.
+    #[inline(always)]
+    fn rights(&self, layout: &Layout) -> Rights {
+        match self.tracers.is_empty() {
+            true => Rights {
+                epoch: self.epoch(),
+                parallel: false,
+                second_choices: layout.regions.len() == 1,
+            },
+            false => Rights::NONE,
+        }
+    }
+
+    /// A region that is about to change by itself.
+    #[inline(always)]
+    fn release(&mut self, id: RegionId) -> &mut Region {
+        let region = &mut self.regions[id];
+        if !region.is_unheard {
+            region.is_unheard = true;
+            self.unheard.push(id);
+        }
+        region
+    }
+
     fn scene<'a>(&'a mut self, layout: &'a Layout) -> (Scene<'a>, &'a mut Option<Box<Ending>>) {
         let Self { regions, custodian, ending, .. } = self;
         (Scene { layout, regions, custodian: custodian.as_deref() }, ending)
@@ -184,9 +211,20 @@ impl Locked<'_> {
         if self.phase == Phase::Running
             && let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| work(self)))
         {
-            self.chores.panic = Some(payload);
-            self.stop(Phase::Poisoned);
+            self.poison(payload);
         }
+    }
+
+    #[cold]
+    fn poison(&mut self, panic: Box<dyn Any + Send>) {
+        self.chores.resume(panic);
+        self.stop(Phase::Poisoned);
+    }
+
+    /// The scheduler and the chores, to be borrowed together.
+    #[inline(always)]
+    fn split(&mut self) -> (&mut Scheduler, &mut Chores) {
+        (self.scheduler.as_mut().expect("the lock is held"), &mut self.chores)
     }
 
     /// Disconnects every port, and drops all that the connector holds: it may include the ports of
@@ -197,8 +235,8 @@ impl Locked<'_> {
         }
         (self.phase, self.ending) = (phase, None);
         self.recall_all();
-        let (layout, Self { scheduler, chores, .. }) = (&*self.connector.layout, self);
-        let regions = &mut scheduler.as_mut().expect("the lock is held").regions;
+        let layout = &*self.connector.layout;
+        let (Scheduler { regions, .. }, chores) = self.split();
         for (id, blueprint) in (0..).map(RegionId).zip(&layout.regions) {
             let state = &mut regions[id].state;
             for (cell, purpose) in (0..).map(CellId).zip(&blueprint.cells) {

@@ -1,12 +1,14 @@
 //! What a port asks of its connector: to start, withdraw and cancel operations, and to close.
 
+use std::any::Any;
 use std::mem;
+use std::panic::{self, AssertUnwindSafe};
 
 use reo_automata::partition::RegionId;
 
 use super::settle::Chosen;
 use super::{Connector, Locked, Phase};
-use crate::layout::Place;
+use crate::layout::{Place, StepId};
 use crate::region::{Entry, Region, Ticket};
 use crate::value::{Hand, Slot};
 use crate::wait::Status;
@@ -39,22 +41,12 @@ pub(crate) enum Progress {
 }
 
 impl Connector {
-    /// Starts a send of what `hand` gives, or a receive. While these succeed at once, it goes on with
-    /// as many as `hand` has.
-    #[inline(always)]
-    pub(crate) fn perform(&self, socket: Socket, hand: &mut impl Hand, manner: Manner) -> Progress {
-        match self.perform_apart(socket, hand, manner) {
-            Some(progress) => progress,
-            None => self.schedule(socket, hand, manner),
-        }
-    }
-
     /// What becomes of an operation that has found no step, unless it has to arrive.
     #[inline]
     pub(super) fn refusal(
         &self,
         region: &Region,
-        Socket { place, .. }: Socket,
+        Socket { place, .. }: &Socket,
         entry: Entry,
         manner: Manner,
         epoch: u32,
@@ -70,8 +62,9 @@ impl Connector {
         }
     }
 
+    /// Starts a send of what `hand` gives, or a receive, under the scheduler's lock.
     #[inline(never)]
-    fn schedule(&self, socket: Socket, hand: &mut dyn Hand, manner: Manner) -> Progress {
+    pub(crate) fn schedule(&self, socket: Socket, hand: &mut dyn Hand, manner: Manner) -> Progress {
         /// Takes the operation back if a `Drop` or waker panics as the lock is released.
         struct Unwinding<'a>(&'a Connector, Socket, &'a Ticket, &'a mut dyn Hand);
         impl Drop for Unwinding<'_> {
@@ -113,7 +106,7 @@ impl Connector {
         let mut locked = self.lock();
         let Place { region, cell } = socket.place;
         if locked.withdraw(socket, &ticket) == Status::Done && !socket.is_input {
-            locked.regions[region].state.give_back(cell, ticket.operation);
+            locked.regions.change(region).give_back(cell, ticket.operation);
             locked.follow_up(region);
         } else {
             let mut unsent = Slot::empty();
@@ -136,18 +129,35 @@ fn unload(socket: Socket, Ticket { operation, .. }: Ticket, hand: &mut dyn Hand)
 }
 
 impl Locked<'_> {
-    #[inline]
+    /// Fires all that a change in a region has enabled.
+    #[inline(never)]
     fn follow_up(&mut self, region: RegionId) {
-        self.spread(region);
+        if self.phase != Phase::Running {
+            self.spread(region);
+        }
         self.guarded(|locked| {
             locked.run(region, false);
             locked.settle();
         });
     }
 
+    /// The same, where nothing is enabled in the region itself.
+    #[inline(never)]
+    fn announce(&mut self, region: RegionId) {
+        self.spread(region);
+        self.guarded(Self::settle);
+    }
+
     /// Recalls the region of a port, and works out what earlier closes have left open.
-    #[inline]
-    fn approach(&mut self, Socket { place, .. }: Socket) {
+    #[inline(always)]
+    fn approach(&mut self, socket: Socket) {
+        if self.regions.home(socket.place.region).is_none() || self.is_stale {
+            self.prepare(socket);
+        }
+    }
+
+    #[inline(never)]
+    fn prepare(&mut self, Socket { place, .. }: Socket) {
         while self.yields_to(place.region) {}
         self.recall(place.region);
         if self.is_stale {
@@ -156,53 +166,89 @@ impl Locked<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn operate(&mut self, socket: Socket, hand: &mut dyn Hand, manner: Manner) -> Progress {
-        let (connector, Place { region, cell }) = (self.connector, socket.place);
-        let (mut entry, mut is_done) = (Entry::Unknown, false);
+        let (connector, Place { region: id, cell: port }) = (self.connector, socket.place);
         (self.is_used, self.may_yield) = (true, connector.layout.has_parallel_functions);
-        loop {
-            self.approach(socket);
-            self.guarded(|locked| {
-                entry = locked.regions[region].enter(&connector.runner, cell, hand);
-                if let Entry::Open(step) = entry {
-                    locked.fire(region, &Chosen::Listed(step), Some((cell, hand)));
-                    is_done = true;
-                    locked.run(region, false);
-                    locked.settle();
+        self.approach(socket);
+        let (scheduler, chores) = self.split();
+        let (rights, epoch) = (scheduler.rights(&connector.layout), scheduler.epoch());
+        let (region, runner) = (scheduler.release(id), &connector.runner);
+        let may_wait =
+            |may_linger: bool| manner == Manner::Wait || manner == Manner::Linger && !may_linger;
+        let (mut entry, mut is_settled) = (Entry::Unknown, true);
+        let result = panic::catch_unwind(AssertUnwindSafe(
+            #[inline(always)]
+            || {
+                entry = region.enter(runner, (port, hand), rights, may_wait);
+                is_settled = entry != Entry::Passed || region.follow(runner, rights);
+            },
+        ));
+        chores.collect(&mut region.state);
+        let has_news =
+            !region.state.new_watches.is_empty() || entry == Entry::Passed && region.watched > 0;
+        let ticket = match (result, entry) {
+            (Err(panic), _) => return self.fail(socket, hand, entry, panic),
+            (_, Entry::Open(step)) => return self.pass(socket, hand, step),
+            (_, Entry::Passed) => {
+                if !is_settled {
+                    self.follow_up(id);
+                } else if has_news {
+                    self.announce(id);
                 }
-            });
-            if self.phase != Phase::Running {
-                self.regions[region].leave(cell, hand);
-                entry = Entry::Unknown;
+                self.reward(id);
+                return Progress::Ended(Status::Done);
             }
-            if !matches!(entry, Entry::Open(_)) || !hand.has_more() {
-                break;
+            _ if let Some(it) = connector.refusal(region, &socket, entry, manner, epoch) => {
+                return it;
             }
-        }
-        if is_done {
-            if self.regions.home(region).as_ref().is_some_and(|it| it.state.has_chores()) {
-                self.spread(region);
+            // It has seen that it enables no step, and watches the rings that could change that.
+            (_, Entry::Blocked | Entry::Behind) if may_wait(false) => {
+                region.streak = 0;
+                let ticket = region.state.arrive(port, hand);
+                if has_news {
+                    self.announce(id);
+                }
+                self.review(socket, &ticket, true);
+                ticket
             }
-            self.reward(region);
-            return Progress::Ended(Status::Done);
-        }
-        let epoch = self.epoch();
-        if let Some(progress) =
-            connector.refusal(&self.regions[region], socket, entry, manner, epoch)
-        {
-            self.spread(region);
-            return progress;
-        }
-        let ticket = self.post(socket, hand);
+            _ => self.post(socket, hand),
+        };
         if ticket.operation.status() != Status::Waiting {
             Progress::Ended(unload(socket, ticket, hand))
-        } else if matches!(manner, Manner::Try | Manner::Glance) {
+        } else if may_wait(false) {
+            Progress::Waits(ticket)
+        } else {
             self.guarded(Self::settle_fully);
             Progress::Ended(self.collect(socket, ticket, hand))
-        } else {
-            Progress::Waits(ticket)
         }
+    }
+
+    /// Fires a step for an operation that has not arrived, where the region may not do that by itself.
+    #[inline(never)]
+    fn pass(&mut self, socket: Socket, hand: &mut dyn Hand, step: StepId) -> Progress {
+        let Place { region, cell } = socket.place;
+        let fire = || self.fire(region, &Chosen::Listed(step), Some((cell, hand)));
+        if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(fire)) {
+            return self.fail(socket, hand, Entry::Open(step), panic);
+        }
+        self.follow_up(region);
+        self.reward(region);
+        Progress::Ended(Status::Done)
+    }
+
+    /// Ends such an operation after a panic.
+    #[cold]
+    fn fail(
+        &mut self,
+        Socket { place, .. }: Socket,
+        hand: &mut dyn Hand,
+        entry: Entry,
+        panic: Box<dyn Any + Send>,
+    ) -> Progress {
+        self.poison(panic);
+        self.regions[place.region].leave(place.cell, hand);
+        Progress::Ended(if entry == Entry::Passed { Status::Done } else { Status::Disconnected })
     }
 
     /// Lets an operation arrive, and fires what it can.
@@ -211,7 +257,7 @@ impl Locked<'_> {
         self.is_used = true;
         self.approach(socket);
         let region = &mut self.regions[socket.place.region];
-        region.streak = 0;
+        (region.streak, region.is_disturbed) = (0, true);
         let ticket = region.state.arrive(socket.place.cell, hand);
         self.follow_up(socket.place.region);
         self.review(socket, &ticket, true);
@@ -222,7 +268,7 @@ impl Locked<'_> {
     pub(crate) fn observe(&mut self, socket: Socket) -> Ticket {
         self.approach(socket);
         let ticket = self.regions[socket.place.region].state.observe(socket.place.cell);
-        self.spread(socket.place.region);
+        self.hear(socket.place.region);
         self.review(socket, &ticket, false);
         ticket
     }
@@ -245,8 +291,13 @@ impl Locked<'_> {
         self.may_yield = false;
         self.approach(socket);
         if ticket.operation.status() == Status::Waiting {
+            self.regions[region].is_disturbed = true;
             self.regions[region].state.end(cell, ticket.turn, Status::Waiting);
-            self.chores.release(ticket.operation.end(Status::Waiting));
+            ticket
+                .operation
+                .end(Status::Waiting)
+                .into_iter()
+                .for_each(|it| self.chores.release(it));
             // The next send may pass a guard that this one did not.
             self.follow_up(region);
         }
@@ -286,8 +337,7 @@ impl Locked<'_> {
             self.stop(Phase::Abandoned);
         }
         self.is_stale = true;
-        self.regions.change(place.region);
-        self.spread(place.region);
+        self.hear(place.region);
         // Most ports close when a program is done with them. If nobody could tell, what follows is
         // worked out only for the next operation.
         let has_automata = !self.connector.layout.net.tables().is_empty();

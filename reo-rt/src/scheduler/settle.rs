@@ -15,7 +15,7 @@ use crate::value::Hand;
 pub(super) enum Message {
     /// The other end waits for this one to move.
     Watch(Place),
-    /// The other end knows that now, but may have moved before.
+    /// The other end knows that now, but had moved before.
     Watching(Place),
     /// The other end has moved.
     Moved(Place),
@@ -79,7 +79,7 @@ impl Locked<'_> {
             // What the reader of a queue does may spare its writer a second choice.
             self.unsure.retain(|&other| other != last);
             self.run(last, true);
-        } else if self.apart.is_empty() {
+        } else if self.unheard.is_empty() {
             let layout = &*self.connector.layout;
             if let (mut scene, Some(ending)) = self.scene(layout) {
                 ending.review(&mut scene);
@@ -100,7 +100,7 @@ impl Locked<'_> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn deliver(&mut self, message: Message) {
         let (Message::Watch(place) | Message::Watching(place) | Message::Moved(place)) = message;
         if self.yields_to(place.region) {
@@ -117,61 +117,74 @@ impl Locked<'_> {
                 let was_watched =
                     std::mem::replace(&mut region.state.cells[cell.index()].is_watched, true);
                 region.watched += u32::from(!was_watched);
-                return messages.push(Message::Watching(far));
-            }
-            Message::Watching(_) => {
+                // Its own end tells as much, and this saves the message in the usual case.
                 let now = region.state.refresh(cell);
-                if now.level == if far.region < id { 0 } else { now.capacity } {
-                    return;
+                if now.level != if far.region < id { now.capacity } else { 0 } {
+                    messages.push(Message::Watching(far));
                 }
+                return;
             }
-            Message::Moved(_) => {
-                region.state.cells[cell.index()].is_watching = false;
-                region.state.refresh(cell);
-                if let Finder::Listed(lines, listing) = &mut region.finder {
-                    lines.reconsider(listing, cell);
-                }
-            }
+            Message::Watching(_) => {}
+            Message::Moved(_) => region.state.cells[cell.index()].is_watching = false,
         }
-        regions.change(id).change(cell);
+        region.state.refresh(cell);
+        match &mut regions.schedule(id).finder {
+            Finder::Listed(listed) => listed.reconsider(cell),
+            Finder::Lazy(_) => _ = regions.change(id).change(cell),
+        }
     }
 
-    /// Tells all whom it concerns of the changes in a region.
-    #[inline]
+    /// Passes on the changes in a region that cannot wait.
+    #[inline(always)]
     pub(super) fn spread(&mut self, id: RegionId) {
-        let (layout, Self { scheduler, chores, .. }) = (&*self.connector.layout, self);
-        let Scheduler { regions, messages, ending, lazy, waiters, .. } =
-            &mut **scheduler.as_mut().expect("the lock is held");
-        let Region { state, finder, watched, reported, .. } = &mut regions[id];
+        let purposes = &self.connector.layout.regions[id.index()].cells;
+        let (scheduler, chores) = self.split();
+        let region = scheduler.release(id);
+        chores.collect(&mut region.state);
+        let is_urgent = region.is_disturbed
+            || region.watched > 0
+            || !matches!(&region.finder, Finder::Listed(listed) if !listed.is_long());
+        while let Some(cell) = scheduler.regions[id].state.new_watches.pop() {
+            scheduler.messages.extend(purposes[cell.index()].far.map(Message::Watch));
+        }
+        if is_urgent {
+            self.hear(id);
+        }
+    }
+
+    /// Tells all whom it concerns of every change in a region.
+    #[inline(never)]
+    pub(super) fn hear(&mut self, id: RegionId) {
+        let layout = &*self.connector.layout;
+        let (Scheduler { regions, messages, ending, lazy, waiters, .. }, chores) = self.split();
+        let Region { state, finder, watched, reported, is_disturbed, .. } = &mut regions[id];
         let purposes = &layout.regions[id.index()].cells;
         while let Some(cell) = state.next_changed() {
-            let purpose = || purposes[cell.index()];
             match finder {
-                Finder::Listed(lines, listing) => lines.notice(listing, state, cell),
+                Finder::Listed(listed) if !*is_disturbed && !listed.is_long() => {}
+                Finder::Listed(listed) => listed.notice(state, cell),
                 Finder::Lazy(agenda) => {
                     let lazy = lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net)));
-                    lazy.notice(agenda, cell, purpose().part);
+                    lazy.notice(agenda, cell, purposes[cell.index()].part);
                 }
             }
             if state.cells[cell.index()].is_watched {
                 (state.cells[cell.index()].is_watched, *watched) = (false, *watched - 1);
-                messages.extend(purpose().far.map(Message::Moved));
+                messages.extend(purposes[cell.index()].far.map(Message::Moved));
             }
             if let Some(ending) = ending {
-                ending.notice(purpose().part);
+                ending.notice(purposes[cell.index()].part);
             }
         }
-        while let Some(cell) = state.new_watches.pop() {
-            messages.extend(purposes[cell.index()].far.map(Message::Watch));
-        }
         let now = state.waiting + state.observers;
-        *waiters = *waiters + now - std::mem::replace(reported, now);
+        (*waiters, *is_disturbed) = (*waiters + now - std::mem::replace(reported, now), false);
         chores.collect(state);
     }
 
     /// Fires the steps of one region. If the caller `is_sure`, the first may be a second choice.
-    #[inline]
+    #[inline(never)]
     pub(super) fn run(&mut self, id: RegionId, mut is_sure: bool) {
+        let connector = self.connector;
         self.recall(id);
         loop {
             self.spread(id);
@@ -179,10 +192,16 @@ impl Locked<'_> {
                 return;
             } else if self.is_stale {
                 // What has been cut off must not fire once more.
-                self.regions.change(id);
+                self.regions.schedule(id);
                 return;
             }
-            match self.next(id, is_sure || self.connector.layout.regions.len() == 1) {
+            let rights = self.rights(&connector.layout);
+            if !is_sure && self.regions[id].proceed(&connector.runner, rights) {
+                break;
+            }
+            // That may have fired steps, and one that goes on apart must leave nothing untold.
+            self.spread(id);
+            match self.next(id, is_sure || connector.layout.regions.len() == 1) {
                 Next::Fire(step) => {
                     self.fire(id, &step, None);
                     if let (Chosen::Found(found), Some(lazy)) = (step, &mut self.lazy) {
@@ -194,9 +213,7 @@ impl Locked<'_> {
             }
             is_sure = false;
         }
-        if !self.regions[id].state.new_watches.is_empty() || self.regions[id].state.has_chores() {
-            self.spread(id);
-        }
+        self.spread(id);
     }
 
     #[inline]
@@ -204,9 +221,7 @@ impl Locked<'_> {
         let runner = &self.connector.runner;
         let Region { state, finder, .. } = &mut self.regions[id];
         match finder {
-            Finder::Listed(lines, listing) => {
-                lines.next(listing, state, runner, is_sure).map(Chosen::Listed)
-            }
+            Finder::Listed(listed) => listed.next(state, runner, is_sure).map(Chosen::Listed),
             Finder::Lazy(_) => self.search(id, is_sure),
         }
     }
@@ -250,9 +265,13 @@ impl Locked<'_> {
     ) {
         let runner = &self.connector.runner;
         let fire = |region: &mut Region| {
-            match step {
-                Chosen::Listed(step) => region.fire(runner, *step),
-                Chosen::Found(found) => region.state.fire(&found.program, runner),
+            let port = caller.as_ref().map(|&(port, _)| port);
+            match (step, &mut region.finder) {
+                (Chosen::Found(found), _) => region.state.fire(&found.program, runner, port),
+                (Chosen::Listed(id), Finder::Listed(it)) => {
+                    it.fire(&mut region.state, runner, *id, port)
+                }
+                (Chosen::Listed(_), Finder::Lazy(_)) => unreachable!("the region is listed"),
             }
             caller.into_iter().for_each(|(port, hand)| region.leave(port, hand));
         };
@@ -270,9 +289,13 @@ impl Locked<'_> {
                 self.trace(id, step);
             }
         }
-        if epoch > 0
-            && !matches!(*step, Chosen::Listed(it) if self.regions[id].is_harmless(it, epoch))
-        {
+        let is_harmless = match (step, &self.regions[id].finder) {
+            (Chosen::Listed(step), Finder::Listed(listed)) => {
+                listed.turns.is_harmless(*step, epoch)
+            }
+            _ => epoch == 0,
+        };
+        if !is_harmless {
             self.assess(id, step);
         }
     }
@@ -296,11 +319,9 @@ impl Locked<'_> {
         };
         let epoch = ending.epoch;
         match (harm, step, &mut self.regions[region].finder) {
-            (Harm::Never, Chosen::Listed(id), Finder::Listed(lines, _)) => {
-                lines.standings[id.0 as usize].harmless_in = epoch
-            }
+            (Harm::Never, Chosen::Listed(id), Finder::Listed(it)) => it.turns.acquit(*id, epoch),
             (Harm::Perhaps, ..) => {
-                self.spread(region);
+                self.release(region);
                 self.is_stale = true;
             }
             _ => {}

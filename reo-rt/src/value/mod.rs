@@ -34,7 +34,9 @@ pub trait Function: Any + Send {
 
 /// `Clone::clone` of each type that the wiring may copy.
 #[derive(Default)]
-pub(crate) struct Cloners(Vec<(TypeId, fn(&Slot, &mut Slot))>);
+pub(crate) struct Cloners(Vec<(TypeId, Cloner)>);
+
+type Cloner = fn(&Slot, &mut Slot);
 
 impl Cloners {
     pub(crate) fn is_empty(&self) -> bool {
@@ -156,25 +158,52 @@ pub(crate) trait Hand {
 
     /// Empties a slot that holds a value.
     fn receive(&mut self, slot: &mut Slot);
-
-    /// Whether another operation follows the one that has just succeeded.
-    #[inline]
-    fn has_more(&self) -> bool {
-        false
-    }
 }
 
-impl<T: Send + 'static> Hand for Option<T> {
+/// A [`Hand`] whose type is known.
+pub(crate) trait Carrier {
+    type Value: Send + 'static;
+
+    /// The next value to send.
+    fn unload(&mut self) -> Option<Self::Value>;
+
+    /// Takes a value that has been received, or takes back one that has not been sent.
+    fn load(&mut self, value: Self::Value);
+
+    /// Whether another operation follows the one that has just succeeded.
+    fn has_more(&self) -> bool;
+}
+
+impl<C: Carrier> Hand for C {
     #[inline]
     fn give(&mut self, slot: &mut Slot) {
-        if let Some(value) = self.take() {
+        if let Some(value) = self.unload() {
             slot.put(Moving::new(value));
         }
     }
 
     #[inline]
     fn receive(&mut self, slot: &mut Slot) {
-        *self = Some(slot.take().into_inner());
+        self.load(slot.take().into_inner());
+    }
+}
+
+impl<T: Send + 'static> Carrier for Option<T> {
+    type Value = T;
+
+    #[inline]
+    fn unload(&mut self) -> Option<T> {
+        self.take()
+    }
+
+    #[inline]
+    fn load(&mut self, value: T) {
+        *self = Some(value);
+    }
+
+    #[inline]
+    fn has_more(&self) -> bool {
+        false
     }
 }
 

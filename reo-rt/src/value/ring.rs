@@ -7,6 +7,8 @@
 #![expect(unsafe_code, reason = "two threads use one block without a lock")]
 
 use std::alloc::Layout;
+use std::cell::UnsafeCell;
+use std::mem::MaybeUninit;
 use std::ptr;
 
 use crossbeam_utils::CachePadded;
@@ -24,16 +26,36 @@ const LARGEST_BLOCK: usize = 32 * 1024;
 
 /// Positions count all values that have passed, and wrap around.
 struct Shared {
-    /// The values before this position can be read.
-    written: CachePadded<AtomicUsize>,
+    front: CachePadded<Front>,
     /// The places before this position can be written again.
     read: CachePadded<AtomicUsize>,
     /// The first block, until the consumer comes; the one that it was in, once it has gone.
     first: AtomicPtr<Block>,
+    /// With one place the ends can only take turns, which is fastest on one cache line.
+    is_single: bool,
+}
+
+struct Front {
+    /// The values before this position can be read.
+    written: AtomicUsize,
+    /// What a ring of one place uses for `Shared::read`, and for its first block.
+    read: AtomicUsize,
+    place: UnsafeCell<MaybeUninit<[u64; 4]>>,
+}
+
+// SAFETY: the values are `Send`, and each place belongs to one end at a time.
+unsafe impl Sync for Front {}
+
+impl Shared {
+    #[inline]
+    fn read(&self) -> &AtomicUsize {
+        if self.is_single { &self.front.read } else { &self.read }
+    }
 }
 
 struct Block {
-    values: Allocation,
+    /// `None` for `Front::place`.
+    values: Option<Allocation>,
     descriptor: &'static Descriptor,
     /// Its number of places, which is a power of two, less one.
     mask: usize,
@@ -45,212 +67,243 @@ struct Block {
     places: Vec<loom::cell::UnsafeCell<()>>,
 }
 
-impl Block {
-    #[inline]
-    fn place(&self, position: usize) -> *mut u8 {
-        #[cfg(loom)]
-        self.places[position & self.mask].with_mut(|_| ());
-        let offset = (position & self.mask) * self.descriptor.layout.size();
-        self.values.start.as_ptr().wrapping_add(offset)
-    }
-}
-
-/// The writing end.
-pub(crate) struct Producer {
-    shared: Arc<Shared>,
-    /// The last block, if any. The consumer frees only those that have a next.
-    block: *const Block,
-    written: usize,
-    /// No further than the consumer.
-    read: usize,
-}
-
-/// The reading end.
-pub(crate) struct Consumer {
-    shared: Arc<Shared>,
-    cursor: Cursor,
-    /// No further than the producer.
-    written: usize,
-}
-
-/// Owns the values from a position on, and their blocks.
+/// One end's position, and all that it needs to go on within its block.
 struct Cursor {
-    block: *mut Block,
     position: usize,
+    /// Up to here the places are in the block, and are this end's.
+    limit: usize,
+    /// The type of the block's values. A type may have several descriptors, and this is the last seen.
+    descriptor: &'static Descriptor,
+    values: *mut u8,
+    mask: usize,
+    /// Null before the first value.
+    block: *mut Block,
 }
 
 // SAFETY: the values are `Send`, and each place belongs to one end at a time.
-unsafe impl Send for Producer {}
-// SAFETY: as above.
-unsafe impl Send for Consumer {}
+unsafe impl Send for Cursor {}
 
-pub(crate) fn ring() -> (Producer, Consumer) {
-    let [written, read] = [(); 2].map(|()| CachePadded::new(AtomicUsize::new(0)));
-    let shared = Arc::new(Shared { written, read, first: AtomicPtr::new(ptr::null_mut()) });
-    let producer = Producer { shared: shared.clone(), block: ptr::null(), written: 0, read: 0 };
-    let cursor = Cursor { block: ptr::null_mut(), position: 0 };
-    (producer, Consumer { shared, cursor, written: 0 })
+impl Cursor {
+    fn at(position: usize) -> Self {
+        let (descriptor, values, block) =
+            (Descriptor::of::<()>(), ptr::null_mut(), ptr::null_mut());
+        Self { position, limit: position, descriptor, values, mask: 0, block }
+    }
+
+    #[inline(always)]
+    fn is_ready(&self, descriptor: &'static Descriptor) -> bool {
+        self.position != self.limit && ptr::eq(self.descriptor, descriptor)
+    }
+
+    /// Goes past a place before the limit, and tells where that is.
+    #[inline(always)]
+    fn advance(&mut self, size: usize) -> *mut u8 {
+        let index = self.position & self.mask;
+        #[cfg(loom)]
+        // SAFETY: with a place before the limit there is a block.
+        unsafe { &*self.block }.places[index].with_mut(|_| ());
+        self.position = self.position.wrapping_add(1);
+        self.values.wrapping_add(index * size)
+    }
+
+    /// # Safety
+    ///
+    /// The block is one of the ring of `shared`, and the cursor may use it.
+    unsafe fn enter(&mut self, shared: &Shared, block: *mut Block) {
+        // SAFETY: the caller's.
+        let Block { values, descriptor, mask, .. } = unsafe { &*block };
+        self.values =
+            values.as_ref().map_or(shared.front.place.get().cast(), |it| it.start.as_ptr());
+        (self.block, self.descriptor, self.mask) = (block, descriptor, *mask);
+    }
+
+    /// For the one cursor that reads: moves the limit on, and frees a block that has been read to its end.
+    #[inline(never)]
+    fn seek(&mut self, shared: &Shared) {
+        let available = shared.front.written.load(Acquire).wrapping_sub(self.position);
+        assert!(available > 0, "the ring is empty");
+        // SAFETY: a value's block is linked before the value is published. Each block gets a value, so
+        // the next value is in this block or is the first of the next, and then the producer has left
+        // this one for good.
+        let in_block = unsafe {
+            if self.block.is_null() {
+                self.enter(shared, shared.first.load(Acquire));
+            }
+            loop {
+                let next = (*self.block).next.load(Acquire);
+                match next.as_ref().map(|next| next.start.wrapping_sub(self.position)) {
+                    Some(0) => {
+                        drop(Box::from_raw(self.block));
+                        self.enter(shared, next);
+                    }
+                    left => break left.unwrap_or(available),
+                }
+            }
+        };
+        self.limit = self.position.wrapping_add(available.min(in_block));
+    }
+
+    #[inline]
+    fn pop_into(&mut self, shared: &Shared, slot: &mut Slot) {
+        if self.position == self.limit {
+            self.seek(shared);
+        }
+        let (descriptor, room) = (self.descriptor, slot.claim(self.descriptor));
+        // SAFETY: the place holds a value of that type, and `claim` has given room for one.
+        unsafe { descriptor.copy(self.advance(descriptor.layout.size()), room) }
+    }
+}
+
+/// The writing end. It is in the last block, which the consumer never frees.
+#[repr(C)]
+pub(crate) struct Producer {
+    shared: Arc<Shared>,
+    cursor: Cursor,
+}
+
+/// The reading end.
+#[repr(C)]
+pub(crate) struct Consumer {
+    shared: Arc<Shared>,
+    cursor: Cursor,
+}
+
+pub(crate) fn ring(is_single: bool) -> (Producer, Consumer) {
+    let zero = || AtomicUsize::new(0);
+    let front = Front { written: zero(), read: zero(), place: MaybeUninit::uninit().into() };
+    let first = AtomicPtr::new(ptr::null_mut());
+    let shared = Arc::new(Shared { front: front.into(), read: zero().into(), first, is_single });
+    let producer = Producer { shared: shared.clone(), cursor: Cursor::at(0) };
+    (producer, Consumer { shared, cursor: Cursor::at(0) })
 }
 
 impl Producer {
     /// How many values the consumer has yet to release.
     #[inline]
-    pub(crate) fn refresh(&mut self) -> usize {
-        self.read = self.shared.read.load(Acquire);
-        self.written.wrapping_sub(self.read)
+    pub(crate) fn len(&self) -> usize {
+        self.cursor.position.wrapping_sub(self.shared.read().load(Acquire))
     }
 
     /// Adds a value. No block gets more places than it takes to hold `capacity` values.
-    #[inline]
-    pub(crate) fn push<T: 'static>(&mut self, value: Moving<T>, capacity: usize) {
-        let place = self.next_place(Descriptor::of::<T>(), capacity);
+    #[inline(always)]
+    pub(crate) fn push<T: 'static>(&mut self, value: Moving<T>, capacity: u32) {
+        if !self.cursor.is_ready(Descriptor::of::<T>()) {
+            self.make_room(Descriptor::of::<T>(), capacity as usize);
+        }
         // SAFETY: the place is free, and is for a `T`.
-        unsafe { place.cast::<Moving<T>>().write(value) }
-        self.publish();
+        unsafe { self.cursor.advance(size_of::<T>()).cast::<Moving<T>>().write(value) }
+        self.shared.front.written.store(self.cursor.position, Release);
     }
 
     /// Adds the value of a slot.
     #[inline]
-    pub(crate) fn push_from(&mut self, slot: &mut Slot, capacity: usize) {
+    pub(crate) fn push_from(&mut self, slot: &mut Slot, capacity: u32) {
         let (descriptor, value) = slot.vacate().expect("the slot holds a value");
-        // SAFETY: the place is free, and is for this type.
-        unsafe { descriptor.copy(value, self.next_place(descriptor, capacity)) }
-        self.publish();
-    }
-
-    #[inline]
-    fn publish(&mut self) {
-        self.written = self.written.wrapping_add(1);
-        self.shared.written.store(self.written, Release);
-    }
-
-    #[inline]
-    fn next_place(&mut self, descriptor: &'static Descriptor, capacity: usize) -> *mut u8 {
-        // SAFETY: the last block lives as long as the ring.
-        match unsafe { self.block.as_ref() } {
-            Some(block) if block.descriptor.id == descriptor.id && self.has_room(block) => {
-                block.place(self.written)
-            }
-            _ => self.make_room(descriptor, capacity),
+        if !self.cursor.is_ready(descriptor) {
+            self.make_room(descriptor, capacity as usize);
         }
+        // SAFETY: the place is free, and is for this type.
+        unsafe { descriptor.copy(value, self.cursor.advance(descriptor.layout.size())) }
+        self.shared.front.written.store(self.cursor.position, Release);
     }
 
-    #[inline]
-    fn has_room(&self, block: &Block) -> bool {
-        let since = |position| self.written.wrapping_sub(position);
-        since(self.read) <= block.mask || since(block.start) <= block.mask
-    }
-
+    /// Makes the cursor ready for a value of this type.
     #[inline(never)]
-    fn make_room(&mut self, descriptor: &'static Descriptor, capacity: usize) -> *mut u8 {
+    fn make_room(&mut self, descriptor: &'static Descriptor, capacity: usize) {
+        let (size, align, position) =
+            (descriptor.layout.size(), descriptor.layout.align(), self.cursor.position);
+        // SAFETY: the last block lives as long as the ring.
+        let last = unsafe { self.cursor.block.as_ref() };
+        let fitting = last.filter(|last| last.descriptor.id == descriptor.id);
+        if let Some(Block { mask, start, .. }) = fitting {
+            let (len, used) = (mask + 1, self.len().min(position.wrapping_sub(*start)));
+            if used < len && (len >= capacity || 2 * len * size.max(1) > GOOD_BLOCK) {
+                self.cursor.limit = position.wrapping_add(len - used);
+                self.cursor.descriptor = descriptor;
+                return;
+            }
+        }
         let places = |bytes: usize| {
-            let fitting = (bytes / descriptor.layout.size().max(1)).max(1);
+            let fitting = (bytes / size.max(1)).max(1);
             (1 << fitting.ilog2()).min(capacity.min(bytes).next_power_of_two())
         };
-        self.refresh();
-        // SAFETY: the last block lives as long as the ring.
-        let last = unsafe { self.block.as_ref() };
-        let len = match last.filter(|last| last.descriptor.id == descriptor.id) {
-            Some(last) if last.mask + 1 >= places(GOOD_BLOCK) && self.has_room(last) => {
-                return last.place(self.written);
-            }
-            Some(last) => places(LARGEST_BLOCK).min(2 * (last.mask + 1)),
-            None => places(FIRST_BLOCK),
-        };
-        let (size, align) = (descriptor.layout.size(), descriptor.layout.align());
+        let len =
+            fitting.map_or(places(FIRST_BLOCK), |it| places(LARGEST_BLOCK).min(2 * (it.mask + 1)));
         let layout = Layout::from_size_align(len * size, align).expect("one value fits");
+        let place = Layout::for_value(&self.shared.front.place);
+        let is_in_front = self.shared.is_single
+            && last.is_none()
+            && layout.size() <= place.size()
+            && align <= place.align();
         let block = Box::into_raw(Box::new(Block {
-            values: Allocation::new(layout),
+            values: (!is_in_front).then(|| Allocation::new(layout)),
             descriptor,
             mask: len - 1,
-            start: self.written,
+            start: position,
             next: AtomicPtr::new(ptr::null_mut()),
             #[cfg(loom)]
             places: (0..len).map(|_| loom::cell::UnsafeCell::new(())).collect(),
         }));
         // The consumer leaves the last block only for a value that is published after this.
         last.map_or(&self.shared.first, |last| &last.next).store(block, Release);
-        self.block = block;
         // SAFETY: it is the last block now.
-        unsafe { &*block }.place(self.written)
-    }
-}
-
-impl Cursor {
-    /// Gives up the next value, and tells where it is.
-    ///
-    /// # Safety
-    ///
-    /// That value has been published, in the ring of `shared`.
-    #[inline]
-    unsafe fn advance(&mut self, shared: &Shared) -> (&'static Descriptor, *const u8) {
-        if self.block.is_null() {
-            self.block = shared.first.load(Acquire);
-        }
-        // SAFETY: a value's block is linked before the value is published. Each block gets a value, so
-        // the next one is in this block or is the first of the next, and then the producer has left
-        // this one for good.
-        unsafe {
-            let next = (*self.block).next.load(Acquire);
-            if next.as_ref().is_some_and(|next| next.start == self.position) {
-                drop(Box::from_raw(std::mem::replace(&mut self.block, next)));
-            }
-            let place = (*self.block).place(self.position);
-            self.position = self.position.wrapping_add(1);
-            ((*self.block).descriptor, place)
-        }
-    }
-
-    /// # Safety
-    ///
-    /// As for [`advance`](Self::advance).
-    #[inline]
-    unsafe fn pop_into(&mut self, shared: &Shared, slot: &mut Slot) {
-        // SAFETY: the caller's, and `claim` gives room for the type.
-        unsafe {
-            let (descriptor, value) = self.advance(shared);
-            descriptor.copy(value, slot.claim(descriptor));
-        }
+        unsafe { self.cursor.enter(&self.shared, block) }
+        self.cursor.limit = position.wrapping_add(len);
     }
 }
 
 impl Consumer {
     /// How many values can be popped.
     #[inline]
-    pub(crate) fn refresh(&mut self) -> usize {
-        self.written = self.shared.written.load(Acquire);
-        self.written.wrapping_sub(self.cursor.position)
+    pub(crate) fn len(&self) -> usize {
+        self.shared.front.written.load(Acquire).wrapping_sub(self.cursor.position)
     }
 
-    #[inline]
-    fn expect_value(&mut self) {
-        assert!(self.written != self.cursor.position || self.refresh() > 0, "the ring is empty");
+    /// The same, for one who is about to pop them.
+    #[inline(always)]
+    pub(crate) fn look(&mut self) -> usize {
+        let len = self.len();
+        // SAFETY: this end's block lives until it leaves it. If a value that has been published is in
+        // another, that has been linked.
+        if unsafe { self.cursor.block.as_ref() }.is_some_and(|it| it.next.load(Acquire).is_null()) {
+            self.cursor.limit = self.cursor.position.wrapping_add(len);
+        }
+        len
     }
 
     /// Takes the first value. It counts as being in the ring until [`release`](Self::release).
-    #[inline]
+    ///
+    /// # Panics
+    ///
+    /// If there is none, or it is no `T`.
+    #[inline(always)]
     pub(crate) fn pop<T: 'static>(&mut self) -> Moving<T> {
-        self.expect_value();
-        // SAFETY: there is a value, and its type is checked.
-        unsafe {
-            let (descriptor, value) = self.cursor.advance(&self.shared);
-            assert!(descriptor.id == Descriptor::of::<T>().id, "arrows join equal types");
-            value.cast::<Moving<T>>().read()
+        if !self.cursor.is_ready(Descriptor::of::<T>()) {
+            self.make_ready(Descriptor::of::<T>());
         }
+        // SAFETY: the place holds a `T`.
+        unsafe { self.cursor.advance(size_of::<T>()).cast::<Moving<T>>().read() }
     }
 
-    /// The same, into an empty slot.
+    #[inline(never)]
+    fn make_ready(&mut self, descriptor: &'static Descriptor) {
+        if self.cursor.position == self.cursor.limit {
+            self.cursor.seek(&self.shared);
+        }
+        assert!(self.cursor.descriptor.id == descriptor.id, "arrows join equal types");
+        self.cursor.descriptor = descriptor;
+    }
+
+    /// The same as [`pop`](Self::pop), into an empty slot.
     #[inline]
     pub(crate) fn pop_into(&mut self, slot: &mut Slot) {
-        self.expect_value();
-        // SAFETY: there is a value.
-        unsafe { self.cursor.pop_into(&self.shared, slot) }
+        self.cursor.pop_into(&self.shared, slot);
     }
 
     /// Gives the places of the values that were popped back to the producer.
     #[inline]
     pub(crate) fn release(&mut self) {
-        self.shared.read.store(self.cursor.position, Release);
+        self.shared.read().store(self.cursor.position, Release);
     }
 }
 
@@ -265,15 +318,14 @@ impl Drop for Consumer {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        let (block, position) = (self.first.load(Relaxed), self.read.load(Relaxed));
-        let mut cursor = Cursor { block, position };
-        while cursor.position != self.written.load(Relaxed) {
-            // SAFETY: there is a value, and both ends have gone.
-            unsafe { cursor.pop_into(self, &mut Slot::empty()) }
+        let (mut cursor, first) = (Cursor::at(self.read().load(Relaxed)), self.first.load(Relaxed));
+        while cursor.position != self.front.written.load(Relaxed) {
+            cursor.pop_into(self, &mut Slot::empty());
         }
-        if !cursor.block.is_null() {
-            // SAFETY: each block gets a value, so this is the last.
-            drop(unsafe { Box::from_raw(cursor.block) });
+        let last = if cursor.block.is_null() { first } else { cursor.block };
+        if !last.is_null() {
+            // SAFETY: both ends have gone. Each block gets a value, so no other is left.
+            drop(unsafe { Box::from_raw(last) });
         }
     }
 }
@@ -292,9 +344,10 @@ mod tests {
     fn values_of_any_type_come_out_in_order_or_are_dropped_with_the_ring() {
         for seed in 0..40 {
             let mut random = fastrand::Rng::with_seed(seed);
-            let (mut producer, mut consumer) = ring();
+            let (mut producer, mut consumer) = ring(seed % 4 == 0);
             let (mut model, mut slot) = (VecDeque::new(), Slot::empty());
-            let (capacity, pushing) = (random.usize(1..5000), random.u8(100..200));
+            let (capacity, pushing) =
+                (if seed % 4 == 0 { 1 } else { random.u32(1..5000) }, random.u8(100..200));
             for number in 0..2000 {
                 if random.u8(..) < pushing {
                     let (value, is_large) = (Arc::new(number), random.u8(..) < 4);
@@ -313,7 +366,7 @@ mod tests {
                     consumer.release();
                 }
             }
-            assert_eq!((producer.refresh(), consumer.refresh()), (model.len(), model.len()));
+            assert_eq!((producer.len(), consumer.len()), (model.len(), model.len()));
             drop((consumer, producer));
             assert!(model.iter().all(|(value, _)| Arc::strong_count(value) == 1));
         }

@@ -155,7 +155,7 @@ impl Slot {
     /// # Panics
     ///
     /// If it is not empty.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put<T: 'static>(&mut self, value: Moving<T>) {
         let room = self.claim(Descriptor::of::<T>());
         // SAFETY: `claim` gave room for a `T`.
@@ -226,7 +226,7 @@ impl Slot {
 
     /// Counts as holding a value of this type from now on. The caller must write one to the address
     /// that it gets, before anything else.
-    #[inline]
+    #[inline(always)]
     pub(super) fn claim(&mut self, descriptor: &'static Descriptor) -> *mut u8 {
         assert!(self.is_empty(), "a slot holds one value");
         let room = match descriptor.is_inline {

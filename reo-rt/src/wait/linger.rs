@@ -12,7 +12,9 @@ use crate::lock::pause;
 
 /// How long a thread spins, in pauses: about as long as two switches between threads.
 pub(crate) const SPINS: u32 = 96;
-const LEAST_YIELDS: u32 = 32;
+/// How often it yields: few enough that a thread which is mostly idle costs little more than its sleeps.
+const LEAST_YIELDS: u32 = 2;
+const FIRST_YIELDS: u32 = 32;
 const MOST_YIELDS: u32 = 256;
 /// A sleep that is shorter than this was not worth its waking.
 const SHORT_SLEEP: Duration = Duration::from_micros(200);
@@ -58,7 +60,7 @@ impl Record {
 thread_local! {
     static SPINNING: Cell<Record> = const { Cell::new(Record::FRESH) };
     static YIELDING: Cell<Record> = const { Cell::new(Record::FRESH) };
-    static YIELDS: Cell<u32> = const { Cell::new(LEAST_YIELDS) };
+    static YIELDS: Cell<u32> = const { Cell::new(FIRST_YIELDS) };
     static UNTIMED: Cell<u8> = const { Cell::new(0) };
 }
 

@@ -24,13 +24,7 @@ pub(super) fn connector(
         region
     };
     let mut regions: Regions = layout.regions.iter().map(region).collect();
-    for &reader in &layout.rings {
-        let writer = layout.purpose(reader).far.expect("a ring has two ends");
-        let (producer, consumer) = ring();
-        regions[writer.region].state.cells[writer.cell.index()].body = Body::Writer(producer);
-        regions[reader.region].state.cells[reader.cell.index()].body = Body::Reader(consumer);
-    }
-    let mut is_filled = false;
+    let mut fillings = Vec::new();
     for (part, equipment) in equipment {
         let own = layout.place(part).expect("a part with arguments has a cell");
         match equipment {
@@ -43,12 +37,21 @@ pub(super) fn connector(
                     let cell = &mut regions[end.region].state.cells[end.cell.index()];
                     cell.capacity = u32::try_from(capacity).unwrap_or(u32::MAX);
                 }
-                is_filled |= !values.is_empty();
-                let state = &mut regions[writer.region].state;
-                values.into_iter().for_each(|value| state.fill(writer.cell, value));
+                fillings.extend((!values.is_empty()).then_some((writer, values)));
             }
             Equipment::Definition(_) => unreachable!("the site is a primitive"),
         }
+    }
+    for &reader in &layout.rings {
+        let writer = layout.purpose(reader).far.expect("a ring has two ends");
+        let cell = &mut regions[reader.region].state.cells[reader.cell.index()];
+        let (producer, consumer) = ring(cell.capacity == 1);
+        cell.body = Body::Reader(consumer);
+        regions[writer.region].state.cells[writer.cell.index()].body = Body::Writer(producer);
+    }
+    let is_filled = !fillings.is_empty();
+    for (writer, values) in fillings {
+        values.into_iter().for_each(|value| regions[writer.region].state.fill(writer.cell, value));
     }
     runner.serial = layout.needs_serial_lock.then(|| Box::new(SpinLock::new(()).into()));
     Connector::start(layout, runner, regions, is_filled)

@@ -135,7 +135,7 @@ impl Wiring {
     pub fn routines(
         &mut self,
         outlines: &'static [u64],
-        routines: impl Fn(&mut Firing<'_>, u32) -> u32 + Sync + 'static,
+        routines: impl Fn(Firing<'_>, u32) -> u32 + Sync + 'static,
     ) {
         // It captures only witnesses, which take no memory.
         assert_eq!(size_of_val(&routines), 0);

@@ -145,7 +145,9 @@ fn unpack<T: Tuple>(values: &mut Values, tuple: &[SlotId], elements: &[SlotId]) 
 }
 
 /// Moves values from some slots to others, and back.
-struct Repack([fn(&mut Values, &[SlotId], &[SlotId]); 2]);
+struct Repack([Direction; 2]);
+
+type Direction = fn(&mut Values, &[SlotId], &[SlotId]);
 
 impl Function for Repack {
     fn call(&mut self, values: &mut Values, _: u32, args: &[SlotId], results: &[SlotId]) {
