@@ -326,6 +326,10 @@ impl Locked<'_> {
 
     /// Closes a port, if it is open.
     pub(crate) fn close(&mut self, Socket { place, is_input }: Socket) {
+        // Whoever runs a parallel function has steps left to fire, and those come before this close.
+        if self.connector.layout.has_parallel_functions && !self.is_stale {
+            self.guarded(Self::settle_fully);
+        }
         self.recall_all();
         let state = &mut self.regions[place.region].state;
         if state.cells[place.cell.index()].is_closed {
