@@ -48,9 +48,9 @@ pub struct Test {
 /// would have to disagree about one value is left out.
 pub fn compose(net: &Net, budget: Budget, twins: &[PartId]) -> Option<Vec<ComposedStep>> {
     let joint = net.joint_buffers();
-    // The budget decides which connectors are checked, and pruning would move that line.
+    // The budget decides which connectors are checked, and a cheaper search would move that line.
     let mut composer = Composer::pruning(net, &joint, |_| false);
-    composer.lister.twins = twins;
+    (composer.lister.twins, composer.lister.chooses_late) = (twins, false);
     composer.list(net.parts().filter(|&part| net.kind(part).is_active()).map(Seed::Part), budget)
 }
 
@@ -77,6 +77,7 @@ impl<'a> Composer<'a> {
             steps: Vec::new(),
             left: Budget { steps: 0, size: 0 },
             effort: 0,
+            chooses_late: true,
         };
         Self { search: Search::new(net), lister }
     }
@@ -124,6 +125,7 @@ struct Lister<'a> {
     steps: Vec<ComposedStep>,
     left: Budget,
     effort: usize,
+    chooses_late: bool,
 }
 
 impl World for Lister<'_> {
@@ -176,6 +178,10 @@ impl World for Lister<'_> {
         let commands = self.planner.step(net, &self.sorted).to_vec();
         self.steps.push(ComposedStep { choices, tests, commands });
         false
+    }
+
+    fn chooses_late(&self) -> bool {
+        self.chooses_late
     }
 
     fn gives_up(&self) -> bool {

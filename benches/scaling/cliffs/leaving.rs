@@ -91,6 +91,8 @@ fn row<P: 'static, R: Fn(&[P], usize) + 'static>(
         if has_left {
             parties.remove(parties.len() / 2);
         }
+        // The first time that a step fires after a close, it is shown to end nothing. That is paid once.
+        (0..4 * N).for_each(|i| round(&parties, i));
         Box::new(move |i| round(&parties, i))
     };
     let title = format!("A round of {connector}, once a {party} has left");

@@ -59,6 +59,12 @@ pub trait World {
         false
     }
 
+    /// Whether a wide merge or router is to join the step last. Another of its ends may have picked its
+    /// alternative by then, and the search is spared trying them all.
+    fn chooses_late(&self) -> bool {
+        false
+    }
+
     /// Whether to abandon the search.
     fn gives_up(&self) -> bool {
         false
@@ -80,6 +86,9 @@ pub enum Seed {
 /// count from 1.
 const TRANSIENT: u32 = 0;
 
+/// A part with more alternatives than this is wide.
+const FEW: usize = 4;
+
 /// A part that has joined the step, and how far it has got with its alternatives.
 #[derive(Debug)]
 struct Frame {
@@ -97,11 +106,25 @@ struct Frame {
     /// Every level up to this one is among its conflicts too.
     floor: u32,
     is_tested: bool,
+    /// How many of `Search::late` had been taken up when it joined, and whether it is one of them.
+    resumed: u32,
+    is_late: bool,
+}
+
+/// An end that fires, and whose part has been left for later.
+#[derive(Clone, Copy, Debug)]
+struct Late {
+    end: End,
+    /// The level and position at the other end of its wire, and how many frames there were then.
+    parent: (u32, u32),
+    frames: usize,
 }
 
 /// A search and its scratch memory, which is reused from one search to the next.
 #[derive(Debug)]
 pub struct Search {
+    /// How many parts all its searches have drawn in, which is about what they have cost.
+    pub effort: usize,
     step: Step,
     frames: Vec<Frame>,
     transitions: Vec<Transition>,
@@ -112,6 +135,8 @@ pub struct Search {
     floor: u32,
     /// Guards whose values were not yet known: how many frames there were then, and whose guard.
     deferred: Vec<(usize, u32)>,
+    late: Vec<Late>,
+    resumed: u32,
     /// For each part, the end that failed last. It is tried first, so that each arrival at a
     /// barrier does not walk past all who came before.
     turns: Vec<u32>,
@@ -122,6 +147,7 @@ impl Search {
     /// Prepares to search `net`.
     pub fn new(net: &Net) -> Self {
         Self {
+            effort: 0,
             step: Step::new(net),
             frames: Vec::new(),
             transitions: Vec::new(),
@@ -129,6 +155,8 @@ impl Search {
             failure: Vec::new(),
             floor: 0,
             deferred: Vec::new(),
+            late: Vec::new(),
+            resumed: 0,
             turns: vec![0; net.part_count()],
             trace: Trace::default(),
         }
@@ -147,8 +175,9 @@ impl Search {
         self.transitions.clear();
         self.conflicts.clear();
         self.deferred.clear();
+        self.late.clear();
         self.failure.clear();
-        self.floor = 0;
+        (self.floor, self.resumed) = (0, 0);
         let (part, entered_by, absent) = match seed {
             Seed::Part(part) => (part, None, None),
             Seed::End(end) => (end.part, Some(end.index), None),
@@ -167,7 +196,27 @@ impl Search {
                 }
                 (level, position, is_going) = (self.frames.len() as u32, 0, true);
             }
-            if level == 0 {
+            if level == 0
+                && let Some(&Late { end, parent, .. }) = self.late.get(self.resumed as usize)
+            {
+                // If the part has joined meanwhile, its transition need not be one that fires this end.
+                self.resumed += 1;
+                match self.step.level(end.part) {
+                    0 => {
+                        is_going = self.open(net, world, end.part, Some(end.index), parent);
+                        if let Some(frame) = self.frames.last_mut().filter(|_| is_going) {
+                            frame.is_late = true;
+                        }
+                        (level, position) = (self.frames.len() as u32, 0);
+                    }
+                    other if self.transitions[other as usize - 1].fires(end.index) => {}
+                    other => {
+                        self.failure.extend([parent.0, other]);
+                        is_going = false;
+                    }
+                }
+                continue;
+            } else if level == 0 {
                 if self.conclude(net, world) {
                     return true;
                 }
@@ -188,13 +237,19 @@ impl Search {
             } else if position - inputs <= transition.outputs.len() {
                 (transition.outputs, position - inputs - 1)
             } else {
-                (level, position) = (frame.parent.0, frame.parent.1 + 1);
+                (level, position) =
+                    if frame.is_late { (0, 0) } else { (frame.parent.0, frame.parent.1 + 1) };
                 continue;
             };
             let index = ends.nth(rotate(nth, frame.turn, ends.len()));
             let peer = net.peer(End { part: frame.part, index });
             match self.step.level(peer.part) {
                 0 if absent == Some(peer.part) => position += 1,
+                0 if world.chooses_late() && is_wide_choice(net, peer) => {
+                    let (parent, frames) = ((level, position), self.frames.len());
+                    self.late.push(Late { end: peer, parent, frames });
+                    position += 1;
+                }
                 0 => {
                     is_going =
                         self.open(net, world, peer.part, Some(peer.index), (level, position));
@@ -219,6 +274,7 @@ impl Search {
         entered_by: Option<u32>,
         parent: (u32, u32),
     ) -> bool {
+        self.effort = self.effort.wrapping_add(1);
         let mut frame = Frame {
             part,
             entered_by,
@@ -233,6 +289,8 @@ impl Search {
             conflicts: self.conflicts.len(),
             floor: 0,
             is_tested: false,
+            resumed: self.resumed,
+            is_late: false,
         };
         // Where the test picks the alternative, one run of it replaces trying them all.
         if matches!(net.kind(part), Kind::Filter | Kind::Route)
@@ -321,7 +379,9 @@ impl Search {
             self.step.truncate(top);
             self.transitions.truncate(top);
             while self.deferred.pop_if(|(frames, _)| *frames > top).is_some() {}
+            while self.late.pop_if(|late| late.frames > top).is_some() {}
             let frame = &mut self.frames[top];
+            self.resumed = frame.resumed;
             self.failure.retain(|&other| other != level);
             if self.failure.len() > 1 {
                 self.failure.sort_unstable();
@@ -398,6 +458,11 @@ impl Search {
         self.floor = self.frames.len() as u32;
         false
     }
+}
+
+fn is_wide_choice(net: &Net, end: End) -> bool {
+    matches!(net.kind(end.part), Kind::Node | Kind::Priority | Kind::Router)
+        && net.alternatives_at(end).len() > FEW
 }
 
 #[inline]

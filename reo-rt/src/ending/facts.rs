@@ -11,7 +11,7 @@ pub(super) enum Fact {
     /// the port; or the part can go round all states that it can come back from. So no step makes this
     /// false, unless it takes an automaton out of such a round.
     Recurs(Condition),
-    /// A step can make the part satisfy the condition, given only how one region stands. This is
+    /// A step can make the part satisfy the condition, from the state that is given. This is
     /// forgotten after each question.
     Regains(Condition),
     /// A step uses the port.
@@ -28,6 +28,15 @@ pub(super) enum Fact {
     Leaves,
     /// If the automaton were willing, a value would arrive at this input.
     Arrives(u32),
+}
+
+/// What is known of a step that has just fired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Harm {
+    /// It is harmless until the epoch ends.
+    Never,
+    NotNow,
+    Perhaps,
 }
 
 /// A fact, and whose it is.

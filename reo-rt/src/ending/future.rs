@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use reo_automata::code::{CellId, Code};
+use reo_automata::code::Code;
 use reo_automata::net::{Buffer, Condition, Guard, Kind, Net, PartId, Transition};
 use reo_automata::partition::RegionId;
 use reo_automata::plan::{Command, Planner};
@@ -11,7 +11,7 @@ use reo_automata::search::{Admit, Choice, Pruning, Step, World};
 use super::facts::{Claim, Fact, Facts};
 use super::mirror::{Mirror, Scene, turnover};
 use crate::layout::{Place, Program};
-use crate::region::Reading;
+use crate::region::{Reading, Region, Regions};
 
 /// Which closed ports an outlook takes to be closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,20 +41,47 @@ impl Closed {
     }
 }
 
-/// Something about a region that is true now, and quick to test again.
+/// Something that is true now, and quick to test again. Each is read where no other region can undo it.
 #[derive(Clone, PartialEq)]
 pub(super) enum Premise {
-    Holds(CellId, Condition),
-    Empty(CellId),
-    Outcome(Code, u32),
+    Holds(Place, Condition),
+    Empty(Place),
+    /// A test has one of these outcomes, which are in order.
+    Outcome(RegionId, Code, Vec<u32>),
 }
 
 /// What a proof of [`Fact::Regains`] may take as given.
 pub(super) enum Given {
     /// What a step has just made true, whatever the state was.
     Sure(Vec<(PartId, Condition)>),
-    /// How this region stands; with those of its facts that have been used.
-    Region(RegionId, Vec<Premise>),
+    /// The present state; with those of its facts that have been used.
+    Present(Vec<Premise>),
+}
+
+impl Premise {
+    /// That a part satisfies a condition, if it does.
+    pub(super) fn of(scene: &mut Scene<'_>, part: PartId, condition: Condition) -> Option<Self> {
+        let own = scene.layout.place(part)?;
+        let writer = scene.layout.purpose(own).far.filter(|_| condition == Condition::HasRoom);
+        Some(Self::Holds(writer.unwrap_or(own), condition)).filter(|it| it.holds(scene.regions))
+    }
+
+    /// Nothing is known to hold in a region that is apart.
+    #[inline]
+    pub(super) fn holds(&self, regions: &mut Regions) -> bool {
+        let (Self::Holds(Place { region, .. }, _)
+        | Self::Empty(Place { region, .. })
+        | Self::Outcome(region, ..)) = self;
+        let Some(Region { state, .. }) = regions.home(*region).as_deref_mut() else { return false };
+        match self {
+            Self::Holds(Place { cell, .. }, condition) => {
+                let now = state.refresh(*cell);
+                condition.holds(now.level as usize, now.capacity as usize)
+            }
+            Self::Empty(Place { cell, .. }) => state.refresh(*cell).level == 0,
+            Self::Outcome(_, test, outcomes) => outcomes.binary_search(&state.test(test)).is_ok(),
+        }
+    }
 }
 
 /// What searches read and leave behind.
@@ -73,20 +100,34 @@ pub(super) struct Notes {
 }
 
 pub(super) struct Future<'a, 'b> {
-    pub(super) net: &'a Net,
-    pub(super) scene: &'a mut Scene<'b>,
-    pub(super) mirror: &'a Mirror,
+    net: &'a Net,
+    scene: &'a mut Scene<'b>,
+    mirror: &'a Mirror,
     pub(super) notes: &'a mut Notes,
-    pub(super) claim: Claim,
+    claim: Claim,
     /// The one transition that the claim's part may take.
-    pub(super) only: Option<u32>,
+    only: Option<u32>,
     /// Where choice points start. If every answer rested on one branch, each closing would undo them all.
-    pub(super) turn: u32,
+    turn: u32,
     /// It has met a guard that it can neither pass nor run.
-    pub(super) is_spoilt: bool,
+    is_spoilt: bool,
+    /// It lets undecided claims and all guards pass.
+    pub(super) is_hopeful: bool,
 }
 
-impl Future<'_, '_> {
+impl<'a, 'b> Future<'a, 'b> {
+    pub(super) fn new(
+        scene: &'a mut Scene<'b>,
+        mirror: &'a Mirror,
+        notes: &'a mut Notes,
+        claim: Claim,
+        only: Option<u32>,
+        turn: u32,
+    ) -> Self {
+        let net = &*scene.layout.net;
+        Self { net, scene, mirror, notes, claim, only, turn, is_spoilt: false, is_hopeful: false }
+    }
+
     fn reading(&self, part: PartId) -> &Reading {
         &self.mirror.readings[part.index()]
     }
@@ -101,6 +142,7 @@ impl Future<'_, '_> {
         let stands = self.is_true(claim);
         if !stands && !self.notes.facts.get(claim).is_refuted && !self.net.kind(claim.0).is_port() {
             self.notes.blockers.push(claim);
+            return self.is_hopeful;
         }
         stands
     }
@@ -145,17 +187,6 @@ impl Future<'_, '_> {
         }
     }
 
-    /// The cell of the given region that satisfies a condition, and goes on to whatever others do.
-    fn premise(&mut self, part: PartId, condition: Condition) -> Option<CellId> {
-        let Given::Region(region, _) = self.notes.given else { return None };
-        let cell = self.scene.layout.cell(region, part)?;
-        let far = self.scene.layout.purpose(Place { region, cell }).far;
-        let is_own =
-            far.is_none_or(|far| (far.region < region) == (condition == Condition::HasValue));
-        let now = self.scene.regions[region].state.refresh(cell);
-        (is_own && condition.holds(now.level as usize, now.capacity as usize)).then_some(cell)
-    }
-
     /// Whether a proof of [`Fact::Regains`] has a condition. With `is_used`, it notes any premise.
     pub(super) fn has_nearby(&mut self, part: PartId, condition: Condition, is_used: bool) -> bool {
         let recurrence = self.recurrence(part, condition);
@@ -170,15 +201,17 @@ impl Future<'_, '_> {
         {
             return true;
         }
-        if let Some(cell) = self.premise(part, condition) {
-            self.presume(is_used.then_some(Premise::Holds(cell, condition)));
+        if matches!(self.notes.given, Given::Present(_))
+            && let Some(premise) = Premise::of(self.scene, part, condition)
+        {
+            self.presume(is_used.then_some(premise));
             return true;
         }
         [Some(regained), recurrence].into_iter().flatten().any(|claim| self.stands(claim))
     }
 
     fn presume(&mut self, premise: Option<Premise>) {
-        if let Given::Region(_, premises) = &mut self.notes.given {
+        if let Given::Present(premises) = &mut self.notes.given {
             premises.extend(premise.filter(|premise| !premises.contains(premise)));
         }
     }
@@ -246,38 +279,30 @@ impl Future<'_, '_> {
         if commands.iter().any(may_change) {
             return None;
         }
-        let outcome =
-            matches!(fact, Fact::Regains(_)).then(|| self.nearby_outcome(commands, part, guard));
+        let has_state = matches!((fact, &self.notes.given), (Fact::Regains(_), Given::Present(_)));
+        let outcome = has_state.then(|| self.nearby_outcome(commands, part, guard));
         self.is_spoilt |= outcome.flatten().is_none();
         outcome.flatten().flatten()
     }
 
-    /// What a guard says of the values in the given region; `None` if they are not all there.
+    /// What a guard says of the values in the present state; `None` if it cannot be run.
     fn nearby_outcome(
         &mut self,
         commands: &[Command],
         part: PartId,
         guard: Guard,
     ) -> Option<Option<u32>> {
-        let (Given::Region(region, _), Some(own)) =
-            (&self.notes.given, self.scene.layout.place(part))
-        else {
-            return None;
-        };
-        let region = Some(*region).filter(|&region| region == own.region)?;
         for &command in commands {
             let Command::Front(buffer) = command else { continue };
-            let Some(cell) = self.premise(buffer, Condition::HasValue) else {
-                let place = self.scene.layout.place(buffer)?;
-                let is_ring = self.scene.layout.purpose(place).far.is_some();
-                let is_empty = place.region == region && !is_ring;
-                self.presume(is_empty.then_some(Premise::Empty(place.cell)));
-                return is_empty.then_some(None);
+            let Some(premise) = Premise::of(self.scene, buffer, Condition::HasValue) else {
+                self.presume(Some(Premise::Empty(self.scene.layout.place(buffer)?)));
+                return Some(None);
             };
-            self.presume(Some(Premise::Holds(cell, Condition::HasValue)));
+            self.presume(Some(premise));
         }
         let (code, outcome) = self.run(commands, part, guard)?;
-        self.presume(Some(Premise::Outcome(code, outcome)));
+        let region = self.scene.layout.place(part)?.region;
+        self.presume(Some(Premise::Outcome(region, code, vec![outcome])));
         Some(Some(outcome))
     }
 }
@@ -307,7 +332,7 @@ impl World for Future<'_, '_> {
     }
 
     fn outcome(&mut self, step: &Step, part: PartId, guard: Guard) -> Option<u32> {
-        if matches!(self.net.kind(part), Kind::Table(_)) {
+        if self.is_hopeful || matches!(self.net.kind(part), Kind::Table(_)) {
             return None;
         }
         let mut planner = std::mem::take(&mut self.notes.planner);
@@ -331,6 +356,10 @@ impl World for Future<'_, '_> {
         }
         let left = self.notes.pruning.left(part);
         ((nth as usize) < left.len()).then(|| left[(nth + self.turn) as usize % left.len()])
+    }
+
+    fn chooses_late(&self) -> bool {
+        true
     }
 
     fn gives_up(&self) -> bool {

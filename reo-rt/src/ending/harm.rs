@@ -8,25 +8,16 @@ use reo_automata::net::{Buffer, Condition, Kind, PartId};
 use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
 
-use super::facts::Fact;
+use super::facts::{Fact, Harm};
 use super::future::{Given, Premise};
 use super::mirror::{Mirror, Scene, turnover};
 use super::outlook::{Outlook, gain};
 use crate::layout::StepId;
-use crate::region::State;
+use crate::region::Regions;
 
 /// How many proofs are kept for a step, and how often one may fail before it is not tried again.
-const MOST_PROOFS: usize = 4;
+const MOST_PROOFS: usize = 8;
 const MOST_FAILURES: u8 = 2;
-
-/// What is known of a step that has just fired.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Harm {
-    /// It is harmless until the epoch ends.
-    Never,
-    NotNow,
-    Perhaps,
-}
 
 /// What has been found out about one step.
 #[derive(Default)]
@@ -36,23 +27,8 @@ pub(super) struct Dossier {
     failures: u8,
 }
 
-fn holds(premise: &Premise, state: &mut State) -> bool {
-    match premise {
-        Premise::Holds(cell, condition) => {
-            let holds = |level, capacity| condition.holds(level as usize, capacity as usize);
-            let known = &state.cells[cell.index()];
-            holds(known.level, known.capacity) || {
-                let now = state.refresh(*cell);
-                holds(now.level, now.capacity)
-            }
-        }
-        Premise::Empty(cell) => state.cells[cell.index()].level == 0,
-        Premise::Outcome(test, outcome) => state.test(test) == *outcome,
-    }
-}
-
 /// The conditions that a step may make false and that do not recur; `None` if one is lost for good.
-pub(super) fn losses(
+fn losses(
     outlook: &mut Outlook,
     scene: &mut Scene<'_>,
     mirror: &Mirror,
@@ -79,12 +55,73 @@ pub(super) fn losses(
     Some(losses)
 }
 
+/// Shows that a step has lost nothing that cannot be regained from the present state, and gives the
+/// premises. No region may be apart.
+fn prove(
+    outlook: &mut Outlook,
+    scene: &mut Scene<'_>,
+    mirror: &Mirror,
+    mut losses: Vec<(PartId, Condition)>,
+) -> Option<Vec<Premise>> {
+    // A queue that was read and still has a value has lost nothing, unless a guard looks at that.
+    let mut premises = Vec::new();
+    losses.retain(|&(part, condition)| {
+        let kept = Premise::of(scene, part, condition).filter(|_| !mirror.tested[part.index()]);
+        kept.map(|premise| premises.push(premise)).is_none()
+    });
+    // The steps that those take often regain the others too.
+    losses.sort_by_key(|(part, _)| !mirror.tested[part.index()]);
+    let mut proof = outlook.regains(scene, mirror, &losses, Given::Present(premises))?;
+    // With fewer premises it serves in more states.
+    proof.retain(|premise| {
+        let &Premise::Holds(place, condition) = premise else { return true };
+        let part = scene.layout.purpose(place).part;
+        mirror.tested[part.index()]
+            || !outlook.allows(scene, mirror, (part, Fact::Recurs(condition)))
+    });
+    Some(proof)
+}
+
+/// Judges a step that a search has found, and that has just fired. No region may be apart.
+pub(super) fn assess_once(
+    outlook: &mut Outlook,
+    scene: &mut Scene<'_>,
+    mirror: &Mirror,
+    choices: &[Choice],
+) -> Harm {
+    let losses = losses(outlook, scene, mirror, choices);
+    let proof = losses.and_then(|losses| prove(outlook, scene, mirror, losses));
+    proof.map_or(Harm::Perhaps, |_| Harm::NotNow)
+}
+
+/// Makes one proof of two that differ only in the outcome of one test. Otherwise a `route` would take
+/// a proof for each of its ways.
+fn merge(kept: &mut [Premise], new: &[Premise]) -> bool {
+    let is_as_long = kept.len() == new.len();
+    let mut differences = kept.iter_mut().zip(new).filter(|(kept, new)| kept != new);
+    match (differences.next(), differences.next()) {
+        (Some((Premise::Outcome(own, test, all), Premise::Outcome(region, same, one))), None)
+            if is_as_long && own == region && test == same =>
+        {
+            all.insert(all.partition_point(|&outcome| outcome < one[0]), one[0]);
+            true
+        }
+        _ => false,
+    }
+}
+
 impl Dossier {
     pub(super) fn new(epoch: u32) -> Self {
         Self { epoch, ..Self::default() }
     }
 
-    /// Judges its step, which has just fired.
+    /// Whether a proof that is kept holds now.
+    #[inline]
+    pub(super) fn acquits(&self, regions: &mut Regions) -> bool {
+        self.proofs.iter().any(|proof| proof.iter().all(|premise| premise.holds(regions)))
+    }
+
+    /// Judges its step, which has just fired. No region may be apart.
     pub(super) fn assess(
         &mut self,
         outlook: &mut Outlook,
@@ -93,39 +130,34 @@ impl Dossier {
         region: RegionId,
         step: StepId,
     ) -> Harm {
-        let (layout, state) = (scene.layout, &mut scene.regions[region].state);
-        if self.proofs.iter().any(|proof| proof.iter().all(|premise| holds(premise, state))) {
+        if self.acquits(scene.regions) {
             return Harm::NotNow;
         } else if self.failures >= MOST_FAILURES {
             return Harm::Perhaps;
         }
         let listing = scene.regions[region].listing().expect("the region is listed");
-        let choices = listing.step(step).choices.clone();
-        let Some(mut losses) = losses(outlook, scene, mirror, &choices) else {
+        let (net, choices) = (&*scene.layout.net, listing.step(step).choices.clone());
+        let Some(losses) = losses(outlook, scene, mirror, &choices) else {
             return Harm::Perhaps;
         };
-        let gain = |&it: &Choice| {
-            Some((it.part, gain(it, &layout.net.transition(it.part, it.alternative))?))
-        };
+        let gain =
+            |&it: &Choice| Some((it.part, gain(it, &net.transition(it.part, it.alternative))?));
         let sure = Given::Sure(choices.iter().filter_map(gain).collect());
-        let is_first_try = self.proofs.is_empty() && self.failures == 0;
-        if is_first_try && outlook.regains(scene, mirror, &losses, sure).is_some() {
+        // What a guard says depends on the state.
+        let may_be_sure = self.proofs.is_empty()
+            && self.failures == 0
+            && losses.iter().all(|(part, _)| !mirror.tested[part.index()]);
+        if may_be_sure && outlook.regains(scene, mirror, &losses, sure).is_some() {
             return Harm::Never;
         }
-        // A queue that was read and still has a value has lost nothing, unless a guard looks at that.
-        let (state, mut premises) = (&mut scene.regions[region].state, Vec::new());
-        losses.retain(|&(part, condition)| {
-            let premise = layout.cell(region, part).map(|cell| Premise::Holds(cell, condition));
-            let kept = premise.filter(|it| !mirror.tested[part.index()] && holds(it, state));
-            kept.map(|premise| premises.push(premise)).is_none()
-        });
-        let given = Given::Region(region, premises);
-        let Some(proof) = outlook.regains(scene, mirror, &losses, given) else {
+        let Some(proof) = prove(outlook, scene, mirror, losses) else {
             self.failures += 1;
             return Harm::Perhaps;
         };
-        self.proofs.truncate(MOST_PROOFS - 1);
-        self.proofs.insert(0, proof);
+        if !self.proofs.iter_mut().any(|kept| merge(kept, &proof)) {
+            self.proofs.truncate(MOST_PROOFS - 1);
+            self.proofs.insert(0, proof);
+        }
         Harm::NotNow
     }
 }

@@ -17,11 +17,11 @@ use reo_automata::net::{Condition, Kind, Net, PartId};
 use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
 
-pub(crate) use harm::Harm;
+pub(crate) use facts::Harm;
 pub(crate) use mirror::Scene;
 
 use crate::layout::{Place, StepId};
-use crate::region::{Body, Reading};
+use crate::region::{Body, Finder, Reading, Regions};
 use crate::wait::Status;
 use facts::Fact;
 use future::Closed;
@@ -99,7 +99,14 @@ impl Ending {
         self.mirror.notice(part);
     }
 
-    /// Judges a step of a list that has just fired.
+    /// Whether an earlier proof shows that a step of a list, which has just fired, was harmless.
+    #[inline]
+    pub(crate) fn acquits(&self, regions: &mut Regions, region: RegionId, step: StepId) -> bool {
+        let dossier = self.dossiers.get(region.index()).and_then(|it| it.get(step.0 as usize));
+        dossier.is_some_and(|it| it.epoch == self.epoch && it.acquits(regions))
+    }
+
+    /// Judges such a step. No region may be apart.
     pub(crate) fn assess_listed(
         &mut self,
         scene: &mut Scene<'_>,
@@ -117,16 +124,26 @@ impl Ending {
         dossier.assess(&mut self.live, scene, &self.mirror, region, step)
     }
 
-    /// Judges one that a search has found. It is harmless only if that is plain.
-    pub(crate) fn assess_found(&mut self, scene: &mut Scene<'_>, choices: &[Choice]) -> Harm {
-        let losses = harm::losses(&mut self.live, scene, &self.mirror, choices);
-        if losses.is_some_and(|it| it.is_empty()) { Harm::Never } else { Harm::Perhaps }
+    /// Judges one that a search has found. No region may be apart.
+    pub(crate) fn assess_found(
+        &mut self,
+        scene: &mut Scene<'_>,
+        region: RegionId,
+        choices: &[Choice],
+    ) -> Harm {
+        let before = self.live.effort();
+        let harm = harm::assess_once(&mut self.live, scene, &self.mirror, choices);
+        if let Finder::Lazy(agenda) = &mut scene.regions[region].finder {
+            agenda.charge(self.live.effort().wrapping_sub(before));
+        }
+        harm
     }
 
     /// Catches up with all changes, and acts on every end that they cut off. No region may be apart.
-    pub(crate) fn cut(&mut self, scene: &mut Scene<'_>) {
+    pub(crate) fn cut(&mut self, scene: &mut Scene<'_>, harm: Harm) {
+        self.catch_up(scene, harm);
         loop {
-            self.catch_up(scene);
+            self.catch_up(scene, Harm::Never);
             let Self { cuts: Some(cuts), mirror, .. } = self else { return };
             while cuts.with_all_ports.next_doubt().is_some() {}
             let Some(claim @ (part, _)) = cuts.without_outputs.next_doubt() else { return };
@@ -150,7 +167,7 @@ impl Ending {
         }
     }
 
-    fn catch_up(&mut self, scene: &mut Scene<'_>) {
+    fn catch_up(&mut self, scene: &mut Scene<'_>, mut harm: Harm) {
         let Self { mirror, live, cuts, changes, epoch, .. } = self;
         let (net, mut has_closed_output) = (&*scene.layout.net, false);
         mirror.update(scene, changes);
@@ -167,7 +184,7 @@ impl Ending {
             };
             let lasting = |it: &Reading| (it.is_closed, it.is_dead, it.capacity);
             if is_for_good || lasting(now) != lasting(&before) {
-                *epoch += 1;
+                (*epoch, harm) = (*epoch + 1, Harm::Perhaps);
                 outlooks
                     .iter_mut()
                     .flatten()
@@ -175,23 +192,28 @@ impl Ending {
             }
         }
         for outlook in outlooks.into_iter().flatten() {
-            changes.iter().for_each(|&change| outlook.observe(scene, mirror, change));
+            if harm == Harm::Perhaps {
+                outlook.observe_harm();
+            }
+            changes.iter().for_each(|&change| outlook.observe(scene, mirror, change, harm));
         }
         if has_closed_output {
             cuts.get_or_insert_with(|| Cuts::new(net, mirror));
         }
     }
 
-    /// Asks for the next [`review`](Self::review) to look at an operation that waits, unless it is
-    /// known that it may yet complete.
+    /// Whether it is known that any operation at a port may yet complete.
     #[inline]
+    pub(crate) fn vouches_for(&self, port: PartId) -> bool {
+        self.live.has_shown((port, Fact::Fires))
+            && (!self.mirror.tested[port.index()]
+                || self.live.has_shown((port, Fact::Recurs(Condition::Pending))))
+    }
+
+    /// Asks for the next [`review`](Self::review) to look at an operation that waits.
     pub(crate) fn ask(&mut self, port: PartId, turn: Option<u64>) {
-        if !self.live.has_shown((port, Fact::Fires)) {
-            self.live.doubt((port, Fact::Fires));
-        }
-        if self.mirror.tested[port.index()]
-            && !self.live.has_shown((port, Fact::Recurs(Condition::Pending)))
-        {
+        self.live.doubt((port, Fact::Fires));
+        if self.mirror.tested[port.index()] {
             self.offers.extend(turn.map(|turn| (port, turn)));
         }
     }
@@ -204,9 +226,10 @@ impl Ending {
     /// Fails the waiting operations that can no longer complete, and tells automata which inputs
     /// have ended. No region may be apart, and no step enabled.
     pub(crate) fn review(&mut self, scene: &mut Scene<'_>) {
-        self.cut(scene);
+        self.cut(scene, Harm::Never);
         while let Some(claim @ (part, fact)) = self.live.next_doubt() {
             let Place { region, cell } = place(scene, part);
+            scene.regions[region].state.cells[cell.index()].is_doubtful = true;
             match fact {
                 Fact::Arrives(input) if !self.live.allows(scene, &self.mirror, claim) => {
                     if let Body::Function(_, ended) =

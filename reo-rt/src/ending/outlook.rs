@@ -9,13 +9,15 @@ use reo_automata::net::{Buffer, Condition, End, Flow, Kind, Net, PartId, Transit
 use reo_automata::plan::Planner;
 use reo_automata::search::{Choice, Pruning, Search, Seed};
 
-use super::facts::{Claim, Fact, Facts};
+use super::facts::{Claim, Fact, Facts, Harm};
 use super::future::{Closed, Future, Given, Notes, Premise};
 use super::mirror::{Mirror, Scene, turnover};
 use crate::region::Reading;
 
 /// How many conditions one proof of [`Fact::Regains`] may try to regain.
 const MOST_REGAINS: usize = 64;
+/// With more blockers than this, such a proof pursues only those of one step.
+const FEW_BLOCKERS: usize = 4;
 
 pub(super) struct Outlook {
     search: Search,
@@ -28,6 +30,8 @@ pub(super) struct Outlook {
     refuted: Vec<Claim>,
     /// The claims of [`Fact::Regains`] that have come up for the present question.
     passing: Vec<Claim>,
+    /// The claims that harmless steps have made false. They are taken as shown while no other fires.
+    lent: Vec<Claim>,
     random: Rng,
 }
 
@@ -61,6 +65,7 @@ impl Outlook {
             pass: 0,
             refuted: Vec::new(),
             passing: Vec::new(),
+            lent: Vec::new(),
             random: Rng::with_seed(0),
         };
         net.parts().for_each(|part| outlook.prune(net, mirror, part));
@@ -100,12 +105,19 @@ impl Outlook {
         }
     }
 
-    /// Takes in that a part is no longer as `before`. What rested on that still stands if it recurs.
+    /// Takes in that something may have been lost for good.
+    pub(super) fn observe_harm(&mut self) {
+        self.lent.drain(..).for_each(|claim| self.notes.facts.withdraw(claim));
+    }
+
+    /// Takes in that a part is no longer as `before`. What rested on that still stands if it recurs, or
+    /// if all changes were harmless.
     pub(super) fn observe(
         &mut self,
         scene: &mut Scene<'_>,
         mirror: &Mirror,
         (part, before): (PartId, Reading),
+        harm: Harm,
     ) {
         let net = &*scene.layout.net;
         let (kind, now, closed) =
@@ -125,8 +137,11 @@ impl Outlook {
             if is_round_trip && grounds.clone().all(|it| self.allows(scene, mirror, it)) {
                 self.notes.facts.get_mut(claim).is_shown = true;
                 grounds.for_each(|ground| self.notes.facts.rest(claim, ground));
-            } else {
+            } else if harm == Harm::Perhaps {
                 self.notes.facts.withdraw(claim);
+            } else {
+                self.notes.facts.get_mut(claim).is_shown = true;
+                self.lent.push(claim);
             }
         };
         for &condition in conditions {
@@ -160,6 +175,11 @@ impl Outlook {
         self.notes.facts.get(claim).is_shown
     }
 
+    /// See [`Search::effort`].
+    pub(super) fn effort(&self) -> usize {
+        self.search.effort
+    }
+
     /// Whether steps can make these conditions true, and if so what of `given` that takes.
     pub(super) fn regains(
         &mut self,
@@ -175,7 +195,7 @@ impl Outlook {
         });
         self.passing.drain(..).for_each(|it| *self.notes.facts.get_mut(it) = Default::default());
         match &mut self.notes.given {
-            Given::Region(_, premises) => is_shown.then(|| std::mem::take(premises)),
+            Given::Present(premises) => is_shown.then(|| std::mem::take(premises)),
             Given::Sure(_) => is_shown.then(Vec::new),
         }
     }
@@ -288,7 +308,35 @@ impl Outlook {
                 return false;
             }
         }
+        if !is_shown && matches!(fact, Fact::Regains(_)) && self.notes.blockers.len() > FEW_BLOCKERS
+        {
+            self.narrow_blockers(scene, mirror, claim, seed, only);
+        }
         self.conclude(claim, is_shown)
+    }
+
+    /// Keeps only what stands in the way of one step. Most branches of a wide merge are in no step with
+    /// the claim's part, but a search meets their blockers before it finds that out.
+    fn narrow_blockers(
+        &mut self,
+        scene: &mut Scene<'_>,
+        mirror: &Mirror,
+        claim: Claim,
+        seed: Seed,
+        only: Option<u32>,
+    ) {
+        let (net, turn) = (&*scene.layout.net, self.pass as u32 % (1 << 30));
+        let mut world = Future::new(scene, mirror, &mut self.notes, claim, only, turn);
+        world.is_hopeful = true;
+        let is_found = self.search.find(net, &mut world, seed);
+        world.is_hopeful = false;
+        world.notes.blockers.clear();
+        let choices = if is_found { self.search.step().choices() } else { &[] };
+        for &Choice { part, alternative } in choices {
+            if let Some(need) = net.transition(part, alternative).needs {
+                world.has_nearby(part, need, false);
+            }
+        }
     }
 
     /// Shows that a part can take each transition among the states that it can come back from.
@@ -330,8 +378,8 @@ impl Outlook {
         seed: Seed,
         only: Option<u32>,
     ) -> bool {
-        let (net, notes, turn) = (&*scene.layout.net, &mut self.notes, self.random.u32(..1 << 30));
-        let world = &mut Future { net, scene, mirror, notes, claim, only, turn, is_spoilt: false };
+        let (net, turn) = (&*scene.layout.net, self.random.u32(..1 << 30));
+        let world = &mut Future::new(scene, mirror, &mut self.notes, claim, only, turn);
         if !self.search.find(net, world, seed) {
             return false;
         }
@@ -356,6 +404,7 @@ impl Outlook {
             let is_buffer = matches!(transition.flow, Flow::Cell { .. });
             let fact = match claim.1 {
                 Fact::Holds(_) => gain(choice, &transition).map(Fact::Holds),
+                Fact::Regains(_) => gain(choice, &transition).map(Fact::Regains),
                 Fact::Recurs(Condition::HasValue | Condition::HasRoom) if is_buffer => {
                     gain(choice, &transition).map(Fact::Recurs)
                 }
@@ -366,6 +415,10 @@ impl Outlook {
             if let Some(other) = other.filter(|&other| other != claim && !world.is_true(other)) {
                 let facts = &mut world.notes.facts;
                 facts.get_mut(other).is_shown = true;
+                if let Fact::Regains(_) = other.1 {
+                    self.passing.push(other);
+                    continue;
+                }
                 [claim]
                     .into_iter()
                     .chain(assumption.flatten())

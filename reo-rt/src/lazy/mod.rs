@@ -227,7 +227,7 @@ impl Lazy {
             return Next::Unsure;
         }
         agenda.has_fired = true;
-        agenda.until_listed = agenda.until_listed.map(|it| it.saturating_sub(choices.len()));
+        agenda.charge(choices.len());
         let (mut found, Notes { points, planner, coder, .. }) =
             (self.spare.take().unwrap_or_default(), &mut self.notes);
         choices.iter().for_each(|&choice| points.fired(choice, &mut self.random));

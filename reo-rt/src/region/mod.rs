@@ -72,7 +72,7 @@ pub(crate) struct Agenda {
     pub(crate) has_fired: bool,
     /// A second choice that has been found, if any. It stands unless a cell changes.
     pub(crate) second_choice: Vec<Choice>,
-    /// If its list is only out of date: how many parts must fire before a new one has been paid for.
+    /// If its list is only out of date: what is left to pay for a new one.
     pub(crate) until_listed: Option<usize>,
 }
 
@@ -82,6 +82,11 @@ impl Agenda {
         let seeds: Vec<_> = (0..blueprint.cells.len() as u32).map(CellId).collect();
         let is_seed = vec![true; seeds.len()];
         Box::new(Self { is_seed, seeds, has_fired: false, second_choice: Vec::new(), until_listed })
+    }
+
+    /// Notes that searches have drawn in so many parts, which a list would have saved.
+    pub(crate) fn charge(&mut self, parts: usize) {
+        self.until_listed = self.until_listed.map(|it| it.saturating_sub(parts));
     }
 }
 

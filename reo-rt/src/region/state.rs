@@ -26,6 +26,8 @@ pub(crate) struct Cell {
     pub(crate) is_closed: bool,
     /// The port is closed, or no step will ever use it again.
     pub(crate) is_dead: bool,
+    /// An operation at the port may wait in vain, for all that is known.
+    pub(crate) is_doubtful: bool,
     pub(crate) body: Body,
 }
 

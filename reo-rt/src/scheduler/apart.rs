@@ -80,7 +80,7 @@ impl Door {
                 Err(places) if manner == Manner::Linger => return Some(Progress::Lingers(places)),
                 Err(_) => {
                     let ((connector, socket), region) = (port(), held.region.as_ref()?);
-                    return connector.refusal(region, socket, Entry::Blocked, manner, region.epoch);
+                    return connector.refusal(region, socket, Entry::Blocked, manner);
                 }
             }
         }
@@ -137,7 +137,7 @@ impl Connector {
             shortcut.open(region, port);
             Some(Progress::Ended(Status::Done))
         } else {
-            self.refusal(region, socket, entry, manner, region.epoch)
+            self.refusal(region, socket, entry, manner)
         };
         if region.state.has_chores() {
             finish(held);

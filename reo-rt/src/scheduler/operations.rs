@@ -49,9 +49,11 @@ impl Connector {
         Socket { place, .. }: &Socket,
         entry: Entry,
         manner: Manner,
-        epoch: u32,
     ) -> Option<Progress> {
-        let is_exact = || epoch == 0 && self.layout.regions[place.region.index()].is_exact;
+        let is_exact = || {
+            !region.state.cells[place.cell.index()].is_doubtful
+                && self.layout.regions[place.region.index()].is_exact
+        };
         match (entry, manner) {
             (Entry::Blocked, Manner::Try) if is_exact() => Some(Progress::Ended(Status::Waiting)),
             (Entry::Blocked, Manner::Glance) => Some(Progress::Ended(Status::Waiting)),
@@ -172,7 +174,7 @@ impl Locked<'_> {
         (self.is_used, self.may_yield) = (true, connector.layout.has_parallel_functions);
         self.approach(socket);
         let (scheduler, chores) = self.split();
-        let (rights, epoch) = (scheduler.rights(&connector.layout), scheduler.epoch());
+        let rights = scheduler.rights(&connector.layout);
         let (region, runner) = (scheduler.release(id), &connector.runner);
         let may_wait =
             |may_linger: bool| manner == Manner::Wait || manner == Manner::Linger && !may_linger;
@@ -199,7 +201,7 @@ impl Locked<'_> {
                 self.reward(id);
                 return Progress::Ended(Status::Done);
             }
-            _ if let Some(it) = connector.refusal(region, &socket, entry, manner, epoch) => {
+            _ if let Some(it) = connector.refusal(region, &socket, entry, manner) => {
                 return it;
             }
             // It has seen that it enables no step, and watches the rings that could change that.
@@ -276,12 +278,23 @@ impl Locked<'_> {
     /// Fails an operation that waits in vain.
     #[inline]
     fn review(&mut self, socket: Socket, ticket: &Ticket, has_value: bool) {
-        let layout = &self.connector.layout;
-        if let Some(ending) = &mut self.ending
-            && ticket.operation.status() == Status::Waiting
-        {
-            ending.ask(layout.purpose(socket.place).part, has_value.then_some(ticket.turn));
+        if self.ending.is_some() && ticket.operation.status() == Status::Waiting {
+            self.question(socket.place, has_value.then_some(ticket.turn));
+        }
+    }
+
+    #[inline(never)]
+    fn question(&mut self, place @ Place { region, cell }: Place, turn: Option<u64>) {
+        let port = self.connector.layout.purpose(place).part;
+        let is_sure = |it: &Self| it.ending.as_ref().is_some_and(|it| it.vouches_for(port));
+        if !is_sure(self) {
+            self.ending.iter_mut().for_each(|ending| ending.ask(port, turn));
             self.guarded(Self::settle);
+        }
+        if is_sure(self)
+            && let Some(region) = self.regions.home(region)
+        {
+            region.state.cells[cell.index()].is_doubtful = false;
         }
     }
 

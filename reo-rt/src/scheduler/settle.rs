@@ -96,7 +96,9 @@ impl Locked<'_> {
         let (layout, is_running) = (&*self.connector.layout, self.phase == Phase::Running);
         let (mut scene, ending) = self.scene(layout);
         if is_running {
-            ending.get_or_insert_with(|| Box::new(Ending::new(&mut scene))).cut(&mut scene);
+            ending
+                .get_or_insert_with(|| Box::new(Ending::new(&mut scene)))
+                .cut(&mut scene, Harm::Perhaps);
         }
     }
 
@@ -311,11 +313,16 @@ impl Locked<'_> {
     /// Finds out whether a step that has just fired may have ended anything.
     #[inline(never)]
     fn assess(&mut self, region: RegionId, step: &Chosen) {
+        let Scheduler { regions, ending: Some(ending), .. } = &mut **self else { return };
+        if matches!(step, &Chosen::Listed(id) if ending.acquits(regions, region, id)) {
+            return;
+        }
+        self.recall_all();
         let layout = &*self.connector.layout;
         let (mut scene, Some(ending)) = self.scene(layout) else { return };
         let harm = match step {
             Chosen::Listed(id) => ending.assess_listed(&mut scene, region, *id),
-            Chosen::Found(found) => ending.assess_found(&mut scene, &found.choices),
+            Chosen::Found(found) => ending.assess_found(&mut scene, region, &found.choices),
         };
         let epoch = ending.epoch;
         match (harm, step, &mut self.regions[region].finder) {
