@@ -241,6 +241,9 @@ pub struct Stroke {
 }
 
 impl Outline {
+    /// No routine is written for more ops: it would cost more to build than it saves.
+    pub const MOST_OPS: usize = 8;
+
     /// Equal in the macro and at run time.
     pub fn digest(&self) -> u64 {
         let mut digest = Digest::default();

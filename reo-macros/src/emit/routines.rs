@@ -25,7 +25,6 @@ use crate::tokens::private;
 const SIZES: [usize; 3] = [2, 3, 5];
 /// Past these, the code would cost more to build than it saves.
 const MOST_PARTS: usize = 512;
-const MOST_OPS: usize = 8;
 const MOST_ROUTINES: usize = 24;
 
 /// Whether routines know the type of the closure at a site.
@@ -53,7 +52,7 @@ pub(super) fn statement(emitter: &Emitter, flat: Option<&Flat>) -> Option<TokenS
     let nets = flat.into_iter().chain(&specimens).map(|flat| &flat.net);
     let mut routines = BTreeMap::new();
     for outline in nets.filter(|net| net.part_count() <= MOST_PARTS).flat_map(outlines) {
-        if outline.0.len() <= MOST_OPS && routines.len() < MOST_ROUTINES {
+        if outline.0.len() <= Outline::MOST_OPS && routines.len() < MOST_ROUTINES {
             routines.extend(routine(emitter, &outline).map(|code| (outline.digest(), code)));
         }
     }
@@ -118,7 +117,10 @@ fn routine(emitter: &Emitter, Outline(strokes): &Outline) -> Option<TokenStream>
         let goes_on = stroke.feeds_next && witnesses[at + 1].is_some();
         let at = Literal::usize_unsuffixed(at);
         let Some(witness) = witness else {
-            code.extend(quote!(#firing.run(#at);));
+            code.extend(match stroke.op {
+                Op::Discard(_) => quote!(#firing.discard(#at);),
+                _ => quote!(#firing.run(#at);),
+            });
             continue;
         };
         if !is_at_hand && matches!(stroke.op, Op::Call(_) | Op::Push(..)) {

@@ -70,7 +70,7 @@ impl Need {
 #[derive(Default)]
 pub(crate) struct Step {
     pub(crate) needs: Vec<Need>,
-    /// The same without those of tests, for whoever runs `guards` itself.
+    /// Those that are not of ports or tests, for whoever looks at these itself.
     pub(crate) plain_needs: Vec<Need>,
     /// In a short list, the steps that it may enable, one bit each.
     pub(crate) enables: u64,
@@ -94,13 +94,22 @@ pub(crate) struct Line {
     pub(crate) common: Vec<Need>,
 }
 
+/// How it is decided between the steps of a port.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Rivalry {
+    /// Their guards let at most one of them fire.
+    #[default]
+    None,
+    ByTurn,
+    ByPreference,
+}
+
 /// The steps of a port that has few, which an operation tries by itself.
 #[derive(Default)]
 pub(crate) struct Entrance {
     /// None if there are many.
     pub(crate) steps: Vec<StepId>,
-    /// Their guards let at most one of them fire.
-    pub(crate) is_exclusive: bool,
+    pub(crate) rivalry: Rivalry,
     /// None of them needs another operation or has a preference, and some need a ring. So it matters
     /// to nobody else when exactly an operation arrives.
     pub(crate) may_linger: bool,
@@ -138,6 +147,8 @@ pub(crate) struct Listing {
     pub(crate) size: usize,
     /// Whether a step can fire with no operation, before any input of an automaton has ended.
     pub(crate) has_internal_steps: bool,
+    /// In a short list, the steps that need no port, one bit each.
+    pub(crate) portless: u64,
 }
 
 /// A test, and the outcome of the one before it in its steps. So no test sees a value that an earlier
@@ -316,8 +327,8 @@ impl Builder<'_> {
         let mut users = vec![Vec::new(); lines.len()];
         for (id, step) in (0..).map(StepId).zip(steps.iter_mut()) {
             step.needs.sort_unstable_by_key(|need| (need.of, need.line));
-            step.plain_needs =
-                step.needs.iter().filter(|it| it.of != Subject::Test).copied().collect();
+            let is_plain = |need: &&Need| matches!(need.of, Subject::Part | Subject::Ring);
+            step.plain_needs = step.needs.iter().filter(is_plain).copied().collect();
             step.needs.iter().for_each(|need| users[need.line as usize].push(id));
         }
         let step = |id: &StepId| &steps[id.0 as usize];
@@ -342,13 +353,14 @@ impl Builder<'_> {
 
     /// Notes which steps each cell and each step may enable. `users` has the steps of each line.
     fn find_influence(&mut self, users: &[Vec<StepId>]) {
-        let Listing { steps, lines, links, .. } = &mut self.listing;
+        let Listing { steps, lines, links, portless, .. } = &mut self.listing;
         let set = |steps: &Vec<StepId>| steps.iter().fold(0, |set, step| set | 1 << step.0);
         let users: Vec<u64> = users.iter().map(set).collect();
         for (line, users) in lines.iter().zip(&users) {
             links[line.need.cell as usize].enables |= users;
         }
-        for step in steps {
+        for (place, step) in steps.iter_mut().enumerate() {
+            *portless |= u64::from(step.program.code.ports.is_empty()) << place;
             let line = |cell: CellId, nth| users[(links[cell.index()].first_line + nth) as usize];
             let tested = |cell: CellId| {
                 links[cell.index()]
@@ -376,6 +388,11 @@ impl Entrance {
         };
         let is_exclusive =
             (0..steps.len()).all(|at| steps[..at].iter().all(|other| exclude(steps[at], other)));
+        let rivalry = match is_exclusive {
+            _ if steps.iter().any(|step| step.beaten_by.is_some()) => Rivalry::ByPreference,
+            true => Rivalry::None,
+            false => Rivalry::ByTurn,
+        };
         let may_linger = !has_preferences
             && steps.iter().all(|step| step.program.code.ports.len() == 1)
             && steps.iter().flat_map(|step| &step.needs).any(|need| need.of == Subject::Ring);
@@ -385,7 +402,7 @@ impl Entrance {
             }
             _ => None,
         };
-        Self { steps: ids, is_exclusive, may_linger, shortcut }
+        Self { steps: ids, rivalry, may_linger, shortcut }
     }
 }
 

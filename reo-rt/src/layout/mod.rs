@@ -13,8 +13,8 @@ use reo_automata::net::{Call, End, Kind, Net, PartId};
 use reo_automata::partition::{Partition, RegionId};
 use reo_automata::search::{Choice, Seed};
 
-pub(crate) use listing::{Entrance, FEW, LineId, Listing, Need, StepId, Subject};
-pub(crate) use program::{Outlines, Program, RoutineId};
+pub(crate) use listing::{Entrance, FEW, LineId, Listing, Need, Rivalry, Step, StepId, Subject};
+pub(crate) use program::{Operands, Outlines, Program, Routine};
 
 /// A cell of some region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,15 +182,16 @@ impl Layout {
             let count = |is_wanted: &dyn Fn(&Purpose) -> bool| {
                 blueprint.cells.iter().filter(|it| is_wanted(it)).count()
             };
-            blueprint.listing.as_ref().is_some_and(|listing| !listing.has_internal_steps)
+            let needs_port = |it: &Step| it.judges.is_some() || !it.program.code.ports.is_empty();
+            blueprint.listing.as_ref().is_some_and(|listing| listing.steps.iter().all(needs_port))
                 && count(&|it| it.far.is_some()) == 1
                 && count(&|it| self.net.kind(it.part).is_port()) == 1
-                && !self.has_parallel_functions
         };
         let simple: Vec<bool> = self.regions.iter().map(is_simple).collect();
         for blueprint in &mut self.regions {
             let mut neighbours = blueprint.cells.iter().filter_map(|purpose| purpose.far);
-            blueprint.is_exact = neighbours.all(|far| simple[far.region.index()]);
+            blueprint.is_exact =
+                !self.has_parallel_functions && neighbours.all(|far| simple[far.region.index()]);
         }
     }
 

@@ -1,6 +1,6 @@
 //! The code of a step or test, with all that it takes to run it.
 
-use reo_automata::code::{Code, Coder, Op};
+use reo_automata::code::{CellId, Code, Coder, Op, Outline, SlotId};
 use reo_automata::net::{InstanceId, PartId};
 use reo_automata::partition::RegionId;
 use reo_automata::plan::Command;
@@ -10,19 +10,45 @@ use super::{Layout, Place, is_function, is_parallel};
 /// For each use of a definition that has routines, in order: the digests of their outlines.
 pub(crate) type Outlines = Vec<(InstanceId, &'static [u64])>;
 
-/// Names typed code that the macro has written.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct RoutineId {
+/// Typed code that the macro has written, and what it is to work on.
+#[derive(Debug)]
+pub(crate) struct Routine {
     /// A place in [`Outlines`].
     pub(crate) definition: u32,
     pub(crate) number: u32,
+    /// For the ops that it leaves to the run time.
+    pub(crate) code: Code,
+    pub(crate) operands: [Operands; Outline::MOST_OPS],
+}
+
+/// The cell of an op, and the slots of its first argument and result, as far as it has any.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operands {
+    pub(crate) cell: CellId,
+    pub(crate) from: SlotId,
+    pub(crate) to: SlotId,
+}
+
+impl Operands {
+    fn of(op: Option<&Op>, code: &Code) -> Self {
+        let (from, to) = match op {
+            Some(Op::Pop(_, to)) => (None, Some(to)),
+            Some(Op::Push(from, _) | Op::Discard(from)) => (Some(from), None),
+            Some(&(Op::Call(call) | Op::Test(call))) => {
+                (code.arguments(call).first(), code.results(call).first())
+            }
+            _ => (None, None),
+        };
+        let [from, to] = [from, to].map(|slot| slot.copied().unwrap_or(SlotId(u32::MAX)));
+        Self { cell: op.and_then(|op| op.cell()).unwrap_or(CellId(u32::MAX)), from, to }
+    }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Program {
     pub(crate) code: Code,
     /// Does what the ops of `code` say, but faster.
-    pub(crate) routine: Option<RoutineId>,
+    pub(crate) routine: Option<Box<Routine>>,
     /// It runs a function that excludes those of other regions.
     pub(crate) is_serial: bool,
     /// It runs a function that must not hold up those of other regions.
@@ -77,7 +103,9 @@ impl Program {
             let definition = outlines.binary_search_by_key(&instance, |&(it, _)| it).ok()?;
             let digest = code.outline(net, instance, part).digest();
             let number = outlines[definition].1.iter().position(|&known| known == digest)?;
-            Some(RoutineId { definition: definition as u32, number: number as u32 })
+            let operands = std::array::from_fn(|at| Operands::of(code.ops.get(at), code));
+            let (definition, number) = (definition as u32, number as u32);
+            Some(Box::new(Routine { definition, number, code: code.clone(), operands }))
         });
         Self { routine, ..self }
     }

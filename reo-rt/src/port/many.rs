@@ -125,7 +125,7 @@ impl<T: Send + 'static> Receiver<T> {
         if limit > 0 && port.perform_for(&mut inbox, Patience::Forever) != Status::Done {
             return Err(RecvError);
         }
-        let more = |inbox: &mut Inbox<'_, T>| match port.start(inbox, Manner::Glance) {
+        let more = |inbox: &mut Inbox<'_, T>| match port.start(inbox, Manner::Glance, &mut None) {
             Some(progress) => matches!(progress, Progress::Ended(Status::Done)),
             None => port.perform_for(inbox, Patience::None) == Status::Done,
         };

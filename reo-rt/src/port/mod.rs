@@ -21,11 +21,10 @@ pub use receiver::{IntoIter, Iter, Receiver, TryIter};
 pub(crate) use request::Request;
 pub use sender::Sender;
 
-use crate::region::Ticket;
 use crate::scheduler::{Connector, Door, Manner, Phase, Progress, Socket};
 use crate::sync::Arc;
 use crate::value::{Carrier, Hand, Slot};
-use crate::wait::{SPINS, Status, linger};
+use crate::wait::{Operation, SPINS, Status, linger};
 
 /// How long an operation may wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,15 +64,16 @@ impl Port {
     #[inline(never)]
     fn wait(
         &self,
-        ticket: Ticket,
+        operation: Option<Operation>,
         hand: &mut dyn Hand,
         deadline: Option<Instant>,
         has_lingered: bool,
     ) -> Status {
-        if has_lingered || !linger(1, deadline, || ticket.operation.status() != Status::Waiting) {
-            ticket.operation.sleep(deadline);
+        let operation = operation.expect("it waits");
+        if has_lingered || !linger(1, deadline, || operation.status() != Status::Waiting) {
+            operation.sleep(deadline);
         }
-        self.connector.collect(self.socket, ticket, hand)
+        self.connector.collect(self.socket, operation, hand)
     }
 
     #[inline(never)]
@@ -122,13 +122,19 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
         Self { port: Arc::new(port), door }
     }
 
-    /// Starts a send of what `carrier` gives, or a receive. Gives `None` for a port that is far.
+    /// Starts a send of what `carrier` gives, or a receive. If it waits, it is left in `waiting`. Gives
+    /// `None` for a port that is far.
     #[inline(always)]
-    fn start(&self, carrier: &mut impl Carrier, manner: Manner) -> Option<Progress> {
+    fn start(
+        &self,
+        carrier: &mut impl Carrier,
+        manner: Manner,
+        waiting: &mut Option<Operation>,
+    ) -> Option<Progress> {
         let near = || (&*self.port.connector, &self.port.socket);
         match self.door.perform::<IS_INPUT>(near, carrier, manner) {
             None if self.port.far.is_none() => {
-                Some(self.port.connector.schedule(self.port.socket, carrier, manner))
+                Some(self.port.connector.schedule(&self.port.socket, carrier, manner, waiting))
             }
             progress => progress,
         }
@@ -143,10 +149,11 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
     #[inline(always)]
     fn perform_for(&self, carrier: &mut impl Carrier, patience: Patience) -> Status {
         let manner = if patience == Patience::None { Manner::Try } else { Manner::Linger };
-        match self.start(carrier, manner) {
+        let mut waiting = None;
+        match self.start(carrier, manner, &mut waiting) {
             Some(Progress::Ended(status)) => status,
             Some(Progress::Lingers(places)) => self.retry(carrier, places, patience.deadline()),
-            Some(Progress::Waits(it)) => self.port.wait(it, carrier, patience.deadline(), false),
+            Some(Progress::Waits) => self.port.wait(waiting, carrier, patience.deadline(), false),
             None => self.port.perform_far(carrier, patience),
         }
     }
@@ -154,9 +161,9 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
     /// Tries again for a while, since waiting for a ring makes its other end take the scheduler's lock.
     #[inline(never)]
     fn retry(&self, carrier: &mut impl Carrier, places: u32, deadline: Option<Instant>) -> Status {
-        let mut progress = None;
+        let (mut progress, mut waiting) = (None, None);
         let mut has_moved = |manner| {
-            progress = self.start(carrier, manner);
+            progress = self.start(carrier, manner, &mut waiting);
             !matches!(progress, Some(Progress::Lingers(_)))
         };
         // In a long queue, looking seldom lets the other side build up a batch undisturbed.
@@ -167,8 +174,7 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
         }
         match progress {
             Some(Progress::Ended(status)) => status,
-            Some(Progress::Waits(ticket)) => self.port.wait(ticket, carrier, deadline, is_tired),
-            _ => unreachable!("it was told to wait"),
+            _ => self.port.wait(waiting, carrier, deadline, is_tired),
         }
     }
 }

@@ -5,18 +5,17 @@ use std::task::{Poll, Waker, ready};
 
 use super::far::Errand;
 use super::{Handle, Outcome, Port};
-use crate::region::Ticket;
 use crate::scheduler::{Manner, Progress};
 use crate::value::{Hand, Slot};
-use crate::wait::Status;
+use crate::wait::{Operation, Status};
 
 /// Its owner must cancel it if it has not ended.
 #[derive(Default)]
 pub(crate) enum Request {
     #[default]
     None,
-    Step(Ticket),
-    Closing(Ticket),
+    Step(Operation),
+    Closing(Operation),
     Far(Box<dyn Errand>),
 }
 
@@ -37,37 +36,37 @@ impl Request {
         value: &mut Option<T>,
         waker: &Waker,
     ) -> Poll<Outcome<T>> {
-        if matches!(self, Self::None) {
-            match port.start(value, Manner::Wait) {
-                Some(Progress::Ended(status)) => return Poll::Ready((status, value.take())),
-                Some(Progress::Waits(ticket)) => *self = Self::Step(ticket),
-                Some(Progress::Lingers(_)) | None => {}
+        let mut waiting = None;
+        if let Self::None = self {
+            if let Some(Progress::Ended(status)) = port.start(value, Manner::Wait, &mut waiting) {
+                return Poll::Ready((status, value.take()));
+            } else if let Some(operation) = waiting {
+                // There is nothing to drop.
+                mem::forget(mem::replace(self, Self::Step(operation)));
             }
         }
-        self.poll_started(port, value, waker).map(|status| (status, value.take()))
+        let Self::Step(operation) = self else {
+            return self.poll_far(port, value, waker).map(|status| (status, value.take()));
+        };
+        ready!(operation.poll(waker));
+        let Self::Step(operation) = mem::take(self) else { unreachable!() };
+        Poll::Ready((port.connector.collect(port.socket, operation, value), value.take()))
     }
 
     #[inline(never)]
-    fn poll_started(&mut self, port: &Port, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status> {
+    fn poll_far(&mut self, port: &Port, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status> {
         if let (Self::None, Some(far)) = (&self, &port.far) {
             let mut value = Slot::empty();
             hand.give(&mut value);
             *self = Self::Far(far.clone().start(value));
         }
-        match self {
-            Self::Step(ticket) => _ = ready!(ticket.operation.poll(waker)),
-            Self::Far(errand) => {
-                let (status, mut value) = ready!(errand.poll(waker));
-                *self = Self::None;
-                if !value.is_empty() {
-                    hand.receive(&mut value);
-                }
-                return Poll::Ready(status);
-            }
-            Self::None | Self::Closing(_) => {}
+        let Self::Far(errand) = self else { unreachable!("the port is far") };
+        let (status, mut value) = ready!(errand.poll(waker));
+        *self = Self::None;
+        if !value.is_empty() {
+            hand.receive(&mut value);
         }
-        let Self::Step(ticket) = mem::take(self) else { unreachable!("it is a send or a receive") };
-        Poll::Ready(port.connector.collect(port.socket, ticket, hand))
+        Poll::Ready(status)
     }
 
     /// Starts to wait for the port to disconnect, unless it does already; and looks whether it has.
@@ -82,8 +81,8 @@ impl Request {
             }
         }
         match self {
-            Self::Closing(ticket) => ticket.operation.poll(waker).map(drop),
-            _ => self.poll_started(port, &mut Slot::empty(), waker).map(drop),
+            Self::Closing(operation) => operation.poll(waker).map(drop),
+            _ => self.poll_far(port, &mut Slot::empty(), waker).map(drop),
         }
     }
 
@@ -91,7 +90,7 @@ impl Request {
     pub(crate) fn withdraw<T: 'static>(&mut self, port: &Port) -> Option<T> {
         let mut value = Slot::empty();
         match mem::take(self) {
-            Self::Step(ticket) => _ = port.connector.collect(port.socket, ticket, &mut value),
+            Self::Step(operation) => _ = port.connector.collect(port.socket, operation, &mut value),
             Self::Far(errand) => value = errand.withdraw(),
             Self::None | Self::Closing(_) => {}
         }
@@ -110,8 +109,8 @@ impl Request {
     fn cancel_started(&mut self, port: &Port) {
         match mem::take(self) {
             Self::None => {}
-            Self::Step(ticket) => port.connector.cancel(port.socket, ticket),
-            Self::Closing(ticket) => _ = port.connector.lock().withdraw(port.socket, &ticket),
+            Self::Step(operation) => port.connector.cancel(port.socket, operation),
+            Self::Closing(operation) => _ = port.connector.lock().withdraw(port.socket, &operation),
             Self::Far(errand) => errand.cancel(),
         }
     }

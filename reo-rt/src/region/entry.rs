@@ -5,9 +5,9 @@ use reo_automata::code::CellId;
 use super::fire::Runner;
 use super::listed::{Listed, Next, admit};
 use super::state::Body;
-use super::turns::Trial;
+use super::turns::{Trial, Turns};
 use super::{Finder, Region};
-use crate::layout::{StepId, Subject};
+use crate::layout::{Rivalry, Step, StepId, Subject};
 use crate::value::Hand;
 
 /// What an operation finds when it tries the steps of its port.
@@ -17,7 +17,7 @@ pub(crate) enum Entry {
     Passed,
     /// This step is enabled, but takes more rights. The value of a send is in the port's slot.
     Open(StepId),
-    /// No step is enabled, as far as the rings tell.
+    /// No step is enabled, as far as the rings tell. The value of a send is in the port's slot.
     Blocked,
     /// Other operations wait at the port.
     Behind,
@@ -41,9 +41,8 @@ impl Rights {
     pub(crate) const NONE: Self = Self { epoch: u32::MAX, parallel: false, second_choices: false };
 
     #[inline(always)]
-    fn cover(self, listed: &Listed, step: StepId) -> bool {
-        listed.turns.is_harmless(step, self.epoch)
-            && (self.parallel || !listed.listing.step(step).program.is_parallel)
+    fn cover(self, turns: &Turns, id: StepId, step: &Step) -> bool {
+        turns.is_harmless(id, self.epoch) && (self.parallel || !step.program.is_parallel)
     }
 }
 
@@ -60,8 +59,9 @@ impl Region {
         let Self { state, finder: Finder::Listed(listed), .. } = self else {
             return Entry::Unknown;
         };
-        let (entrance, cell) =
-            (&listed.listing.links[port.index()].entrance, &state.cells[port.index()]);
+        let Listed { listing, turns, candidates, .. } = listed;
+        let (listing, cell) = (&**listing, &state.cells[port.index()]);
+        let entrance = &listing.links[port.index()].entrance;
         if cell.level > 0 {
             return Entry::Behind;
         } else if entrance.steps.is_empty()
@@ -71,22 +71,23 @@ impl Region {
             return Entry::Unknown;
         }
         hand.give(&mut state.values[port.slot()]);
-        let trial = Trial::new(&listed.listing, runner, Some(port), may_wait(entrance.may_linger));
-        let entry = match admit(trial, entrance, state, &mut listed.turns) {
-            None => Entry::Blocked,
-            Some(step)
-                if !rights.second_choices && listed.listing.step(step).beaten_by.is_some() =>
-            {
-                Entry::Unknown
+        let trial = Trial::new(listing, runner, Some(port), may_wait(entrance.may_linger));
+        let Some(id) = admit(trial, entrance, state, turns) else { return Entry::Blocked };
+        let step = listing.step(id);
+        if entrance.rivalry != Rivalry::None {
+            if !rights.second_choices && step.beaten_by.is_some() {
+                self.leave(port, hand);
+                return Entry::Unknown;
             }
-            Some(step) if !rights.cover(listed, step) => return Entry::Open(step),
-            Some(step) => {
-                listed.fire(state, runner, step, Some(port));
-                Entry::Passed
-            }
-        };
+            turns.take(id);
+        }
+        if !rights.cover(turns, id, step) {
+            return Entry::Open(id);
+        }
+        *candidates |= step.enables;
+        state.fire(&step.program, runner, Some(port));
         self.leave(port, hand);
-        entry
+        Entry::Passed
     }
 
     /// Gives an operation that has not arrived what it has received, or has not sent.
@@ -101,7 +102,15 @@ impl Region {
     /// Fires the steps that an operation's own has enabled, and tells whether that is all of them.
     #[inline(always)]
     pub(crate) fn follow(&mut self, runner: &Runner, rights: Rights) -> bool {
-        self.is_idle() || self.proceed(runner, rights)
+        match &mut self.finder {
+            Finder::Listed(listed) if !listed.is_long() => {
+                if self.state.waiting == 0 {
+                    listed.candidates &= listed.listing.portless;
+                }
+                listed.candidates == 0 || self.fire_candidates(runner, rights)
+            }
+            _ => self.is_idle(),
+        }
     }
 
     /// Fires the candidates of a short list, and tells whether none is left.
@@ -119,8 +128,8 @@ impl Region {
         while listed.candidates != 0 {
             match listed.next(state, runner, rights.second_choices) {
                 Next::Nothing => {}
-                Next::Fire(step) if rights.cover(listed, step) => {
-                    listed.fire(state, runner, step, None)
+                Next::Fire(id) if rights.cover(&listed.turns, id, listed.listing.step(id)) => {
+                    listed.fire(state, runner, id, None)
                 }
                 Next::Fire(_) | Next::Unsure => return false,
             }

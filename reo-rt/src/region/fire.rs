@@ -3,14 +3,13 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use crossbeam_utils::CachePadded;
-use reo_automata::code::{CellId, Code, Invocation, Op};
+use reo_automata::code::{CellId, Code, Op};
 
 use super::routine::Firing;
 use super::state::{Body, State};
-use crate::layout::{Program, RoutineId};
+use crate::layout::{Program, Routine};
 use crate::lock::SpinLock;
 use crate::value::{Function, Junk, Slot, Values};
-use crate::wait::Status;
 
 /// Runs the routine with this number. One for a test gives the outcome.
 type Routines = dyn Fn(Firing<'_>, u32) -> u32 + Sync;
@@ -28,39 +27,46 @@ impl State {
     /// Fires a step that is enabled. The `caller` is a port whose operation has not had to arrive.
     #[inline(always)]
     pub(crate) fn fire(&mut self, program: &Program, runner: &Runner, caller: Option<CellId>) {
-        match program.routine {
-            Some(routine) if !program.is_serial => {
-                _ = self.run_routine(routine, &program.code, runner)
-            }
-            _ => self.run_ops(program, runner),
+        match &program.routine {
+            Some(routine) if !program.is_serial => _ = self.run_routine(routine, runner),
+            _ if !program.is_serial => self.run_ops(&program.code),
+            _ => self.run_alone(program, runner),
         }
-        for &port in program.code.ports.iter().filter(|&&port| Some(port) != caller) {
-            self.end_first(port, Status::Done);
+        if program.code.ports.len() > usize::from(caller.is_some()) {
+            self.complete(&program.code.ports, caller);
         }
     }
 
     #[inline(never)]
-    fn run_ops(&mut self, Program { code, routine, is_serial, .. }: &Program, runner: &Runner) {
-        let _alone = runner.serial.as_ref().filter(|_| *is_serial).map(|lock| lock.lock());
-        match *routine {
-            Some(routine) => _ = self.run_routine(routine, code, runner),
-            None => code.ops.iter().for_each(|op| _ = self.run(op, code)),
+    fn run_ops(&mut self, code: &Code) {
+        code.ops.iter().for_each(|op| _ = self.run(op, code));
+    }
+
+    #[inline(never)]
+    fn run_alone(&mut self, program: &Program, runner: &Runner) {
+        let _alone = runner.serial.as_ref().map(|lock| lock.lock());
+        match &program.routine {
+            Some(routine) => _ = self.run_routine(routine, runner),
+            None => self.run_ops(&program.code),
         }
     }
 
     /// The outcome of a test whose values are there.
     #[inline(always)]
     pub(crate) fn judge(&mut self, program: &Program, runner: &Runner) -> u32 {
-        match program.routine {
-            Some(routine) => self.run_routine(routine, &program.code, runner),
-            None => self.test(&program.code),
+        match (&program.routine, &program.code.ops[..]) {
+            (Some(routine), _) => self.run_routine(routine, runner),
+            (None, [only @ Op::Test(_)]) => self.run(only, &program.code),
+            (None, _) => self.test(&program.code),
         }
     }
 
     #[inline(always)]
-    fn run_routine(&mut self, routine: RoutineId, code: &Code, runner: &Runner) -> u32 {
-        let routines = runner.routines[routine.definition as usize];
-        routines(Firing { state: self, code }, routine.number)
+    fn run_routine(&mut self, routine: &Routine, runner: &Runner) -> u32 {
+        runner.routines[routine.definition as usize](
+            Firing { state: self, routine },
+            routine.number,
+        )
     }
 
     /// Makes sure that there are so many slots.
@@ -74,13 +80,13 @@ impl State {
     /// taken apart again afterwards.
     pub(crate) fn test(&mut self, code: &Code) -> u32 {
         if code.ops.iter().all(|op| matches!(op, Op::Load(_) | Op::Test(_))) {
-            return code.ops.iter().fold(0, |_, op| self.run(op, code));
+            return code.ops.iter().fold(0, |_, op| self.run_one(op, code));
         }
         let (mut done, mut outcome) = (0, 0);
         self.values.is_lending = true;
         let result = panic::catch_unwind(AssertUnwindSafe(|| {
             for op in &code.ops {
-                (outcome, done) = (self.run(op, code), done + 1);
+                (outcome, done) = (self.run_one(op, code), done + 1);
             }
         }));
         self.values.is_lending = false;
@@ -103,7 +109,7 @@ impl State {
             Op::Call(call) => call,
             _ => return true,
         };
-        let (function, _, values) = self.function(call);
+        let (function, _, values) = self.function(call.cell);
         let (args, results) = (code.arguments(call), code.results(call));
         function.undo(values, args, results) || {
             // An `Arc` cannot be unwrapped while the test's own leftovers still share it.
@@ -112,28 +118,33 @@ impl State {
         }
     }
 
-    #[inline]
-    pub(super) fn function(&mut self, call: Invocation) -> (&mut dyn Function, u64, &mut Values) {
-        let Body::Function(function, ended) = &mut self.cells[call.cell.index()].body else {
+    #[inline(always)]
+    pub(super) fn function(&mut self, cell: CellId) -> (&mut dyn Function, u64, &mut Values) {
+        let Body::Function(function, ended) = &mut self.cells[cell.index()].body else {
             unreachable!("the part has a function")
         };
         (&mut **function, *ended, &mut self.values)
     }
 
+    #[inline(never)]
+    pub(super) fn run_one(&mut self, op: &Op, code: &Code) -> u32 {
+        self.run(op, code)
+    }
+
     /// Gives the outcome, if it is a test.
-    #[inline]
-    pub(super) fn run(&mut self, op: &Op, code: &Code) -> u32 {
+    #[inline(always)]
+    fn run(&mut self, op: &Op, code: &Code) -> u32 {
         match *op {
             Op::Load(buffer) => self.load(buffer),
             Op::Pop(buffer, to) => self.pop_into(buffer, to),
             Op::Unit(to) => self.values.put(to, ()),
             Op::Copy(from, to) => self.values.copy(from, to),
             Op::Call(call) => {
-                let (function, _, values) = self.function(call);
+                let (function, _, values) = self.function(call.cell);
                 function.call(values, call.entry, code.arguments(call), code.results(call));
             }
             Op::Test(test) => {
-                let (function, ended, values) = self.function(test);
+                let (function, ended, values) = self.function(test.cell);
                 return function.choose(values, test.entry, ended, code.arguments(test));
             }
             Op::Move(from, to) => self.values.shift(from, to),

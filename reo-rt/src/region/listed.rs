@@ -8,7 +8,7 @@ use super::fire::Runner;
 use super::lines::{Field, Lines};
 use super::state::State;
 use super::turns::{Trial, Turns};
-use crate::layout::{Entrance, Listing, StepId};
+use crate::layout::{Entrance, Listing, Rivalry, StepId};
 
 /// What a region can do next.
 pub(crate) enum Next<S> {
@@ -91,6 +91,9 @@ impl Listed {
         let chosen = match lines {
             Some(lines) => lines.choose(&mut Field { listing, turns, state }, runner, may_fire),
             None => {
+                if state.waiting == 0 {
+                    *candidates &= listing.portless;
+                }
                 Trial::new(listing, runner, None, true).oldest(state, turns, candidates, StepId)
             }
         };
@@ -129,15 +132,19 @@ pub(super) fn admit(
     state: &mut State,
     turns: &mut Turns,
 ) -> Option<StepId> {
-    if entrance.is_exclusive {
-        for &step in &entrance.steps {
-            if trial.is_enabled(state, turns, step) {
+    let (mut chosen, mut since) = (None, u64::MAX);
+    if entrance.rivalry == Rivalry::ByPreference {
+        return oldest(trial, &entrance.steps, state, turns);
+    }
+    for &step in &entrance.steps {
+        if (chosen.is_none() || turns.stamp(step) < since) && trial.is_enabled(state, turns, step) {
+            if entrance.rivalry == Rivalry::None {
                 return Some(step);
             }
+            (chosen, since) = (Some(step), turns.stamp(step));
         }
-        return None;
     }
-    oldest(trial, &entrance.steps, state, turns)
+    chosen
 }
 
 #[inline(never)]

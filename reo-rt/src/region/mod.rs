@@ -24,7 +24,6 @@ pub(crate) use custodian::{Course, Custodian};
 pub(crate) use entry::{Entry, Rights};
 pub(crate) use fire::Runner;
 pub(crate) use listed::{Listed, Next};
-pub(crate) use ports::Ticket;
 pub(crate) use routine::{Applied, Picked};
 pub use routine::{Apply, Firing, Pick};
 pub(crate) use set::{Reading, Regions};
@@ -171,15 +170,18 @@ impl Region {
 
     /// Whether only a new operation can make it fire.
     #[inline(always)]
-    fn is_idle(&self) -> bool {
+    pub(crate) fn is_idle(&self) -> bool {
         self.state.waiting == 0
             && self.listing().is_some_and(|listing| !listing.has_internal_steps)
             && !self.has_ended_input
     }
 
-    /// Whether it is idle, and its steps can make no other region fire.
+    /// Whether nobody waits in it, and no step of it waits for another region, or enables one there.
     #[inline]
     pub(crate) fn is_at_rest(&self) -> bool {
-        self.is_idle() && self.watched == 0
+        let Finder::Listed(listed) = &self.finder else { return false };
+        self.watched == 0
+            && self.state.waiting == 0
+            && (self.is_idle() || !listed.is_long() && self.state.watching == 0)
     }
 }

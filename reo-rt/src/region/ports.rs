@@ -2,16 +2,9 @@
 
 use reo_automata::code::CellId;
 
-use super::state::{Body, Crowd, Port, State};
+use super::state::{Body, Cell, Crowd, Port, State};
 use crate::value::{Hand, Junk, Slot};
 use crate::wait::{Operation, Status};
-
-/// An operation, and its turn at its port.
-#[derive(Clone)]
-pub(crate) struct Ticket {
-    pub(crate) turn: u64,
-    pub(crate) operation: Operation,
-}
 
 impl Port {
     fn crowd(&mut self) -> &mut Crowd {
@@ -23,10 +16,17 @@ impl Port {
         self.crowd.as_ref().is_some_and(|crowd| !crowd.returns.is_empty())
     }
 
-    #[inline]
-    fn next_ticket(&mut self) -> Ticket {
+    /// Makes the next operation the first, and tells whether there is one.
+    #[inline(never)]
+    fn move_up(&mut self, slot: &mut Slot) -> bool {
+        self.first = self.crowd().behind.pop_first().map(|(_, next)| next);
+        self.first.as_ref().inspect(|next| next.unload(slot)).is_some()
+    }
+
+    #[inline(always)]
+    fn next_operation(&mut self) -> Operation {
         self.turn += 1;
-        Ticket { turn: self.turn, operation: Operation::new() }
+        Operation::new(self.turn)
     }
 }
 
@@ -42,63 +42,75 @@ impl State {
         port(&mut self.cells[id.index()].body)
     }
 
-    /// Adds a send of what `hand` gives, or a receive.
-    #[inline]
-    pub(crate) fn arrive(&mut self, id: CellId, hand: &mut dyn Hand) -> Ticket {
-        if self.port(id).has_returns() {
-            let (turn, operation) =
-                self.port(id).crowd().returns.pop_front().expect("there is one");
-            return Ticket { turn, operation };
-        }
-        let ticket = self.port(id).next_ticket();
-        let (cell, entry) = (&mut self.cells[id.index()], (ticket.turn, ticket.operation.clone()));
-        if cell.is_dead {
-            ticket.operation.store(hand, ticket.turn);
-            ticket.operation.end(Status::Disconnected);
-            return ticket;
-        } else if cell.level == 0 {
-            port(&mut cell.body).first = Some(entry);
-            hand.give(&mut self.values[id.slot()]);
-            self.change(id).level = 1;
-        } else {
-            ticket.operation.store(hand, ticket.turn);
-            port(&mut cell.body).crowd().behind.insert(entry.0, entry.1);
-        }
+    /// Adds an operation to an open port that has no other. The value of a send is in the port's slot.
+    #[inline(always)]
+    pub(crate) fn arrive_first(&mut self, id: CellId) -> Operation {
         self.waiting += 1;
-        ticket
+        let cell = self.change(id);
+        cell.level = 1;
+        let port = port(&mut cell.body);
+        let operation = port.next_operation();
+        port.first = Some(operation.clone());
+        operation
+    }
+
+    /// Adds a send of what `hand` gives, or a receive.
+    pub(crate) fn arrive(&mut self, id: CellId, hand: &mut dyn Hand) -> Operation {
+        if self.port(id).has_returns() {
+            return self.port(id).crowd().returns.pop_front().expect("there is one");
+        }
+        let &Cell { level, is_dead, .. } = &self.cells[id.index()];
+        if level == 0 && !is_dead {
+            hand.give(&mut self.values[id.slot()]);
+            return self.arrive_first(id);
+        }
+        let operation = self.port(id).next_operation();
+        operation.store(hand);
+        if is_dead {
+            operation.end(Status::Disconnected);
+        } else {
+            self.port(id).crowd().behind.insert(operation.turn(), operation.clone());
+            self.waiting += 1;
+        }
+        operation
     }
 
     /// Adds an operation that only waits for the port to disconnect.
-    pub(crate) fn observe(&mut self, id: CellId) -> Ticket {
-        let ticket = self.port(id).next_ticket();
+    pub(crate) fn observe(&mut self, id: CellId) -> Operation {
+        let operation = self.port(id).next_operation();
         if self.cells[id.index()].is_dead {
-            ticket.operation.end(Status::Disconnected);
+            operation.end(Status::Disconnected);
         } else {
-            self.port(id).crowd().observers.insert(ticket.turn, ticket.operation.clone());
+            self.port(id).crowd().observers.insert(operation.turn(), operation.clone());
             self.observers += 1;
         }
-        ticket
+        operation
+    }
+
+    /// Ends the operations of a step that has fired. That of the `caller` has not arrived.
+    #[inline(never)]
+    pub(super) fn complete(&mut self, ports: &[CellId], caller: Option<CellId>) {
+        for &port in ports.iter().filter(|&&port| Some(port) != caller) {
+            self.end_first(port, Status::Done);
+        }
     }
 
     /// Ends the first operation at a port, which gets what is left in the slot.
-    pub(crate) fn end_first(&mut self, id: CellId, status: Status) {
+    #[inline(always)]
+    fn end_first(&mut self, id: CellId, status: Status) {
         let (cell, values) = self.change_with_values(id);
         let (port, slot) = (port(&mut cell.body), &mut values[id.slot()]);
-        let (turn, operation) = port.first.take().expect("an operation waits");
+        let operation = port.first.take().expect("an operation waits");
         if !slot.is_empty() {
-            operation.store(slot, turn);
+            operation.store(slot);
         }
-        port.first = port.crowd.as_mut().and_then(|crowd| crowd.behind.pop_first());
-        match &port.first {
-            Some((_, next)) => _ = next.unload(slot),
-            None => cell.level = 0,
-        }
+        cell.level = u32::from(port.crowd.is_some() && port.move_up(slot));
         self.waiting -= 1;
         self.tell(&operation, status);
     }
 
     /// Whoever withdraws an operation needs no waking.
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, operation: &Operation, status: Status) {
         if status != Status::Waiting
             && let Some(waiter) = operation.end(status)
@@ -113,7 +125,7 @@ impl State {
     /// Ends an operation that still waits, or with `Waiting` withdraws it. A send keeps its value.
     pub(crate) fn end(&mut self, id: CellId, turn: u64, status: Status) {
         let port = self.port(id);
-        if port.first.as_ref().is_some_and(|&(first, _)| first == turn) {
+        if port.first.as_ref().is_some_and(|first| first.turn() == turn) {
             return self.end_first(id, status);
         }
         let Crowd { behind, observers, .. } = port.crowd();
@@ -129,18 +141,18 @@ impl State {
     pub(crate) fn turns(&mut self, id: CellId) -> Vec<u64> {
         let port = self.port(id);
         let behind = port.crowd.iter().flat_map(|crowd| crowd.behind.keys());
-        port.first.iter().map(|(turn, _)| turn).chain(behind).copied().collect()
+        port.first.iter().map(Operation::turn).chain(behind.copied()).collect()
     }
 
     /// Lets a send that waits behind the first trade values with it. Tells whether it still waits.
     pub(crate) fn trade_offers(&mut self, id: CellId, turn: u64) -> bool {
         let port = port(&mut self.cells[id.index()].body);
         let Some(other) = port.crowd.as_ref().and_then(|crowd| crowd.behind.get(&turn)) else {
-            return port.first.as_ref().is_some_and(|&(first, _)| first == turn);
+            return port.first.as_ref().is_some_and(|first| first.turn() == turn);
         };
         let mut first = self.values[id.slot()].split_off();
         other.unload(&mut self.values[id.slot()]);
-        other.store(&mut first, turn);
+        other.store(&mut first);
         true
     }
 
@@ -157,17 +169,18 @@ impl State {
 
     /// Passes the value of a cancelled receive on to the next.
     pub(crate) fn give_back(&mut self, id: CellId, receive: Operation) {
-        let mut value = Slot::empty();
-        let turn = receive.unload(&mut value);
+        let (mut value, turn) = (Slot::empty(), receive.turn());
         if self.cells[id.index()].is_closed {
+            receive.unload(&mut value);
             self.values.trash.push(Junk::Value(value));
-        } else if let Some((_, next)) = &self.port(id).first {
-            next.store(&mut value, turn);
+        } else if let Some(next) = &self.port(id).first {
+            receive.unload(&mut value);
+            next.store(&mut value);
+            next.set_turn(turn);
             self.end_first(id, Status::Done);
         } else {
-            receive.store(&mut value, turn);
             let returns = &mut self.port(id).crowd().returns;
-            returns.insert(returns.partition_point(|&(other, _)| other < turn), (turn, receive));
+            returns.insert(returns.partition_point(|other| other.turn() < turn), receive);
         }
     }
 
@@ -195,8 +208,7 @@ impl State {
     pub(crate) fn close(&mut self, id: CellId, is_input: bool) {
         self.cells[id.index()].is_closed = true;
         self.disconnect(id, is_input);
-        while let Some((_, receive)) =
-            self.port(id).crowd.as_mut().and_then(|it| it.returns.pop_front())
+        while let Some(receive) = self.port(id).crowd.as_mut().and_then(|it| it.returns.pop_front())
         {
             self.give_back(id, receive);
         }

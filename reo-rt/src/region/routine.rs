@@ -3,9 +3,10 @@
 use std::any::Any;
 use std::ops::Deref;
 
-use reo_automata::code::{Code, Invocation, Op, SlotId};
+use reo_automata::code::{CellId, SlotId};
 
 use super::state::State;
+use crate::layout::{Operands, Routine};
 use crate::types::Type;
 use crate::value::{Function, Moving, Values};
 
@@ -52,59 +53,56 @@ impl<F: Pick> Function for Picked<F> {
 /// from one op to the next in a variable, and users' closures are inlined.
 pub struct Firing<'a> {
     pub(super) state: &'a mut State,
-    pub(super) code: &'a Code,
+    pub(super) routine: &'a Routine,
 }
 
 impl Firing<'_> {
     /// Does an op whose types the routine cannot name.
     pub fn run(&mut self, at: usize) {
-        self.state.run(&self.code.ops[at], self.code);
+        self.state.run_one(&self.routine.code.ops[at], &self.routine.code);
     }
 
     #[inline(always)]
-    fn invocation(&self, at: usize) -> Invocation {
-        let (Op::Call(call) | Op::Test(call)) = self.code.ops[at] else { unreachable!() };
-        call
+    fn operands(&self, at: usize) -> Operands {
+        self.routine.operands[at]
     }
 
     #[inline(always)]
-    fn function<F: Function>(&mut self, call: Invocation) -> (&mut F, &mut Values) {
-        let (function, _, values) = self.state.function(call);
+    fn function<F: Function>(&mut self, cell: CellId) -> (&mut F, &mut Values) {
+        let (function, _, values) = self.state.function(cell);
         ((function as &mut dyn Any).downcast_mut().expect("the site makes one type"), values)
     }
 
     /// Takes the value that an op uses out of its slot.
     #[inline(always)]
     pub fn take<T: 'static>(&mut self, at: usize) -> Moving<T> {
-        let slot = match self.code.ops[at] {
-            Op::Push(from, _) => from,
-            _ => self.code.arguments(self.invocation(at))[0],
-        };
-        self.state.values[slot].take()
+        let from = self.operands(at).from;
+        self.state.values[from].take()
     }
 
     /// Puts the value that an op has made into its slot.
     #[inline(always)]
     pub fn put<T: 'static>(&mut self, at: usize, value: Moving<T>) {
-        let slot: SlotId = match self.code.ops[at] {
-            Op::Pop(_, to) => to,
-            _ => self.code.results(self.invocation(at))[0],
-        };
-        self.state.values[slot].put(value);
+        let to = self.operands(at).to;
+        self.state.values[to].put(value);
+    }
+
+    /// Drops the value that an op uses.
+    #[inline(always)]
+    pub fn discard(&mut self, at: usize) {
+        self.state.values.discard(self.operands(at).from);
     }
 
     /// Takes a buffer's first value.
     #[inline(always)]
     pub fn pop<T: 'static>(&mut self, at: usize, _: Type<T>) -> Moving<T> {
-        let Op::Pop(buffer, _) = self.code.ops[at] else { unreachable!() };
-        self.state.pop(buffer)
+        self.state.pop(self.operands(at).cell)
     }
 
     /// Puts a value at the back of a buffer.
     #[inline(always)]
     pub fn push<T: 'static>(&mut self, at: usize, _: Type<T>, value: Moving<T>) {
-        let Op::Push(_, buffer) = self.code.ops[at] else { unreachable!() };
-        self.state.push(value, buffer);
+        self.state.push(value, self.operands(at).cell);
     }
 }
 
@@ -117,7 +115,7 @@ impl<F: Apply> Type<F> {
         at: usize,
         value: Moving<F::From>,
     ) -> Moving<F::To> {
-        let (Applied::<F>(function), _) = firing.function(firing.invocation(at));
+        let (Applied::<F>(function), _) = firing.function(firing.operands(at).cell);
         Moving::new(function.apply(value.into_inner()))
     }
 }
@@ -126,9 +124,9 @@ impl<F: Pick> Type<F> {
     /// Runs the `filter` or `route` whose test has this type.
     #[inline(always)]
     pub fn pick(&self, firing: &mut Firing<'_>, at: usize) -> u32 {
-        let (test, code) = (firing.invocation(at), firing.code);
-        let (Picked::<F>(function), values) = firing.function(test);
-        function.pick(values.get(code.arguments(test)[0]))
+        let Operands { cell, from, .. } = firing.operands(at);
+        let (Picked::<F>(function), values) = firing.function(cell);
+        function.pick(values.get(from))
     }
 }
 

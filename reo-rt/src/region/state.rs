@@ -48,8 +48,8 @@ pub(crate) enum Body {
 
 #[derive(Default)]
 pub(crate) struct Port {
-    /// The operation that is served next, with its turn. A send's value is in the port's slot.
-    pub(super) first: Option<(u64, Operation)>,
+    /// The operation that is served next. A send's value is in the port's slot.
+    pub(super) first: Option<Operation>,
     /// The turn of the latest to arrive.
     pub(super) turn: u64,
     pub(super) crowd: Option<Box<Crowd>>,
@@ -62,7 +62,7 @@ pub(super) struct Crowd {
     /// Those that wait only for the port to disconnect.
     pub(super) observers: BTreeMap<u64, Operation>,
     /// Receives that were cancelled after their step, and still hold their values.
-    pub(super) returns: VecDeque<(u64, Operation)>,
+    pub(super) returns: VecDeque<Operation>,
 }
 
 /// The present state of a region.
@@ -74,6 +74,8 @@ pub(crate) struct State {
     /// How many operations wait for a step, and how many for a disconnection.
     pub(crate) waiting: u32,
     pub(crate) observers: u32,
+    /// How many rings it is watching.
+    pub(crate) watching: u32,
     pub(crate) cells: Vec<Cell>,
     pub(crate) values: Values,
     /// Waiters to wake once no lock is held. Mostly there is at most one.
@@ -145,6 +147,7 @@ impl State {
         // One that is cut off has no capacity, and never moves again.
         if cell.capacity > 0 && !std::mem::replace(&mut cell.is_watching, true) {
             self.new_watches.push(ring);
+            self.watching += 1;
         }
     }
 

@@ -109,7 +109,7 @@ pub(super) struct Trial<'a> {
     /// Whether to watch a ring that is all that a step lacks.
     watches: bool,
     /// The last test that came first in its step, and the last that did not, with their outcomes.
-    outcomes: [Option<(StepId, u32)>; 2],
+    outcomes: [(StepId, u32); 2],
 }
 
 impl<'a> Trial<'a> {
@@ -120,24 +120,33 @@ impl<'a> Trial<'a> {
         caller: Option<CellId>,
         watches: bool,
     ) -> Self {
-        Self { listing, runner, caller, watches, outcomes: [None; 2] }
+        Self { listing, runner, caller, watches, outcomes: [(StepId(u32::MAX), 0); 2] }
     }
 
     #[inline(always)]
     pub(super) fn is_enabled(&mut self, state: &mut State, turns: &mut Turns, id: StepId) -> bool {
         let step = self.listing.step(id);
-        if let Some(unmet) = turns.unmet(state, id, &step.plain_needs, self.caller) {
+        let ports = step.program.code.ports.len();
+        let others = ports - usize::from(self.caller.is_some());
+        if others > 0
+            && (others > state.waiting as usize
+                || turns.unmet(state, id, &step.needs[..ports], self.caller).is_some())
+        {
+            return false;
+        }
+        if let Some(unmet) = turns.unmet(state, id, &step.plain_needs, None) {
             if self.watches && unmet.of == Subject::Ring {
                 state.watch(unmet.cell());
             }
             return false;
         }
-        for (depth, &(test, wanted)) in step.guards.iter().enumerate() {
-            let known = &mut self.outcomes[depth.min(1)];
-            if known.is_none_or(|(known, _)| known != test) {
-                *known = Some((test, state.judge(&self.listing.step(test).program, self.runner)));
+        let mut known = 0;
+        for &(test, wanted) in &step.guards {
+            let (last, outcome) = &mut self.outcomes[std::mem::replace(&mut known, 1)];
+            if std::mem::replace(last, test) != test {
+                *outcome = state.judge(&self.listing.step(test).program, self.runner);
             }
-            if *known != Some((test, wanted)) {
+            if *outcome != wanted {
                 return false;
             }
         }

@@ -1,7 +1,7 @@
 //! Regions that run under locks of their own.
 //!
-//! A region is set apart while it is at rest: nobody waits in it, it has no step without a port, and no
-//! neighbour watches its rings. So a step there enables no other, anywhere. Whoever is about to wait for
+//! A region is set apart while it is at rest: nobody waits in it, and neither it nor a neighbour watches
+//! a ring between them. So a step there enables none in another region. Whoever is about to wait for
 //! a ring first recalls the region at its other end, and then looks again. That is why no wake-up is
 //! lost, although a step that fires apart has no fence and looks for no waiter.
 
@@ -115,25 +115,31 @@ impl Connector {
         shortcut.close(region);
         let second_choices = self.outposts.len() == 1;
         let rights = Rights { epoch: region.epoch, parallel: true, second_choices };
-        let mut is_done = false;
+        let (mut is_done, mut is_settled) = (false, true);
         let entry = panic::catch_unwind(AssertUnwindSafe(
             #[inline(always)]
             || loop {
                 let entry = region.enter(&self.runner, (port, carrier), rights, |_| false);
-                is_done |= entry == Entry::Passed;
-                if entry != Entry::Passed || !carrier.has_more() {
+                if entry != Entry::Passed {
+                    return entry;
+                }
+                is_done = true;
+                is_settled = region.follow(&self.runner, rights) && region.state.watching == 0;
+                if !is_settled || !carrier.has_more() {
                     return entry;
                 }
             },
         ));
         let entry = match entry {
             Ok(entry) => entry,
-            Err(payload) => return Some(self.poison(held, socket, carrier, payload)),
+            Err(payload) => return Some(self.poison(held, socket, carrier, payload, is_done)),
         };
-        if let Entry::Open(_) = entry {
+        if let Entry::Open(_) | Entry::Blocked = entry {
             region.leave(port, carrier);
         }
-        let progress = if is_done {
+        let progress = if !is_settled {
+            return Some(self.hand_over(held, socket.place.region));
+        } else if is_done {
             shortcut.open(region, port);
             Some(Progress::Ended(Status::Done))
         } else {
@@ -145,6 +151,19 @@ impl Connector {
         progress
     }
 
+    /// Ends an operation whose step has left work for the scheduler. No other may enter before that is done.
+    #[inline(never)]
+    fn hand_over(&self, held: Held<'_>, region: RegionId) -> Progress {
+        self.outposts[region.index()].is_open.store(false, Relaxed);
+        drop(held);
+        let mut locked = self.lock();
+        locked.may_yield = self.layout.has_parallel_functions;
+        while locked.yields_to(region) {}
+        locked.recall(region);
+        locked.guarded(Locked::settle);
+        Progress::Ended(Status::Done)
+    }
+
     #[cold]
     fn poison(
         &self,
@@ -152,6 +171,7 @@ impl Connector {
         socket: &Socket,
         hand: &mut dyn Hand,
         payload: Box<dyn Any + Send>,
+        is_done: bool,
     ) -> Progress {
         self.outposts[socket.place.region.index()].is_open.store(false, Relaxed);
         held.region.iter_mut().for_each(|region| region.is_broken = true);
@@ -159,7 +179,7 @@ impl Connector {
         let mut locked = self.lock();
         locked.poison(payload);
         locked.regions[socket.place.region].leave(socket.place.cell, hand);
-        Progress::Ended(Status::Disconnected)
+        Progress::Ended(if is_done { Status::Done } else { Status::Disconnected })
     }
 }
 

@@ -1,8 +1,8 @@
 //! Runs the regions of a connector. It has no thread: callers do its work.
 //!
-//! A region that is at rest is set [`apart`], under a lock of its own, where an operation fires one step
+//! A region that is at rest is set [`apart`], under a lock of its own, where an operation fires its steps
 //! and leaves. All else happens under the scheduler's lock, which first recalls each region that it
-//! needs: waiting, steps that enable others, second choices, ending and tracing.
+//! needs: waiting, steps that enable others elsewhere, second choices, ending and tracing.
 //!
 //! Locks are taken in this order: the scheduler's, one region's, and that of the functions.
 
@@ -89,7 +89,7 @@ impl Connector {
     ) -> crate::sync::Arc<Self> {
         let mut is_restless = false;
         for id in (0..layout.regions.len() as u32).map(RegionId) {
-            if !regions[id].is_at_rest() {
+            if !regions[id].is_idle() {
                 regions.schedule(id);
                 is_restless = true;
             }

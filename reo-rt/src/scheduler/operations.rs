@@ -1,7 +1,6 @@
 //! What a port asks of its connector: to start, withdraw and cancel operations, and to close.
 
 use std::any::Any;
-use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 
 use reo_automata::partition::RegionId;
@@ -9,9 +8,9 @@ use reo_automata::partition::RegionId;
 use super::settle::Chosen;
 use super::{Connector, Locked, Phase};
 use crate::layout::{Place, StepId};
-use crate::region::{Entry, Region, Ticket};
+use crate::region::{Entry, Region};
 use crate::value::{Hand, Slot};
-use crate::wait::Status;
+use crate::wait::{Operation, Status};
 
 /// Where a port meets its connector.
 #[derive(Clone, Copy, Debug)]
@@ -32,12 +31,15 @@ pub(crate) enum Manner {
     Wait,
 }
 
+/// It fits in a register. One that is copied through memory stalls the processor for longer than a
+/// step takes.
+#[derive(Clone, Copy)]
 pub(crate) enum Progress {
     /// With `Waiting` it has been refused.
     Ended(Status),
     /// It has not arrived. The smallest of its rings has so many places.
     Lingers(u32),
-    Waits(Ticket),
+    Waits,
 }
 
 impl Connector {
@@ -64,64 +66,77 @@ impl Connector {
         }
     }
 
-    /// Starts a send of what `hand` gives, or a receive, under the scheduler's lock.
+    /// Starts a send of what `hand` gives, or a receive, under the scheduler's lock. If it waits, it is
+    /// left in `waiting`.
     #[inline(never)]
-    pub(crate) fn schedule(&self, socket: Socket, hand: &mut dyn Hand, manner: Manner) -> Progress {
-        /// Takes the operation back if a `Drop` or waker panics as the lock is released.
-        struct Unwinding<'a>(&'a Connector, Socket, &'a Ticket, &'a mut dyn Hand);
-        impl Drop for Unwinding<'_> {
-            fn drop(&mut self) {
-                let Self(connector, socket, ticket, hand) = self;
-                match socket.is_input {
-                    true => _ = connector.collect(*socket, (*ticket).clone(), *hand),
-                    false => connector.cancel(*socket, (*ticket).clone()),
-                }
-            }
-        }
-
+    pub(crate) fn schedule(
+        &self,
+        socket: &Socket,
+        hand: &mut dyn Hand,
+        manner: Manner,
+        waiting: &mut Option<Operation>,
+    ) -> Progress {
         let mut locked = self.lock();
-        let progress = locked.operate(socket, hand, manner);
-        if let Progress::Waits(ticket) = &progress
-            && !locked.chores.is_empty()
-        {
-            let unwinding = Unwinding(self, socket, ticket, hand);
-            drop(locked);
-            mem::forget(unwinding);
+        let progress = locked.operate(*socket, hand, manner, waiting);
+        if !locked.chores.is_empty() && waiting.is_some() {
+            self.unlock_or_withdraw(locked, *socket, hand, waiting);
         }
         progress
+    }
+
+    /// Takes the operation back if a `Drop` or waker panics as the lock is released.
+    #[inline(never)]
+    fn unlock_or_withdraw(
+        &self,
+        locked: Locked<'_>,
+        socket: Socket,
+        hand: &mut dyn Hand,
+        waiting: &mut Option<Operation>,
+    ) {
+        let Err(panic) = panic::catch_unwind(AssertUnwindSafe(|| drop(locked))) else { return };
+        match waiting.take() {
+            Some(send) if socket.is_input => _ = self.collect(socket, send, hand),
+            receive => receive.into_iter().for_each(|it| self.cancel(socket, it)),
+        }
+        panic::resume_unwind(panic);
     }
 
     /// Takes an operation back, whether it has ended or not. `hand` gets the value that it has not sent,
     /// or has received.
     #[inline]
-    pub(crate) fn collect(&self, socket: Socket, ticket: Ticket, hand: &mut dyn Hand) -> Status {
-        if ticket.operation.status() == Status::Done {
-            return unload(socket, ticket, hand);
+    pub(crate) fn collect(
+        &self,
+        socket: Socket,
+        operation: Operation,
+        hand: &mut dyn Hand,
+    ) -> Status {
+        if operation.status() == Status::Done {
+            return unload(socket, operation, hand);
         }
-        self.lock().collect(socket, ticket, hand)
+        self.lock().collect(socket, operation, hand)
     }
 
     /// Takes back an operation whose result nobody wants. A value that it has received goes to the
     /// port's next receive.
     #[inline(never)]
-    pub(crate) fn cancel(&self, socket: Socket, ticket: Ticket) {
+    pub(crate) fn cancel(&self, socket: Socket, operation: Operation) {
         let mut locked = self.lock();
         let Place { region, cell } = socket.place;
-        if locked.withdraw(socket, &ticket) == Status::Done && !socket.is_input {
-            locked.regions.change(region).give_back(cell, ticket.operation);
+        if locked.withdraw(socket, &operation) == Status::Done && !socket.is_input {
+            locked.regions.change(region).give_back(cell, operation);
             locked.follow_up(region);
         } else {
             let mut unsent = Slot::empty();
-            ticket.operation.unload(&mut unsent);
+            operation.unload(&mut unsent);
             drop(locked);
-            ticket.operation.recycle();
+            operation.recycle();
         }
     }
 }
 
 /// The status of an operation that its port has let go of.
 #[inline]
-fn unload(socket: Socket, Ticket { operation, .. }: Ticket, hand: &mut dyn Hand) -> Status {
+fn unload(socket: Socket, operation: Operation, hand: &mut dyn Hand) -> Status {
     let status = operation.status();
     if socket.is_input != (status == Status::Done) {
         operation.unload(hand);
@@ -162,14 +177,21 @@ impl Locked<'_> {
     fn prepare(&mut self, Socket { place, .. }: Socket) {
         while self.yields_to(place.region) {}
         self.recall(place.region);
-        if self.is_stale {
+        // Whoever was there last may have left steps to fire.
+        if self.is_stale || !self.regions[place.region].is_idle() {
             self.may_yield = false;
             self.guarded(Self::settle);
         }
     }
 
     #[inline(always)]
-    fn operate(&mut self, socket: Socket, hand: &mut dyn Hand, manner: Manner) -> Progress {
+    fn operate(
+        &mut self,
+        socket: Socket,
+        hand: &mut dyn Hand,
+        manner: Manner,
+        waiting: &mut Option<Operation>,
+    ) -> Progress {
         let (connector, Place { region: id, cell: port }) = (self.connector, socket.place);
         (self.is_used, self.may_yield) = (true, connector.layout.has_parallel_functions);
         self.approach(socket);
@@ -189,7 +211,7 @@ impl Locked<'_> {
         chores.collect(&mut region.state);
         let has_news =
             !region.state.new_watches.is_empty() || entry == Entry::Passed && region.watched > 0;
-        let ticket = match (result, entry) {
+        let operation = match (result, entry) {
             (Err(panic), _) => return self.fail(socket, hand, entry, panic),
             (_, Entry::Open(step)) => return self.pass(socket, hand, step),
             (_, Entry::Passed) => {
@@ -202,27 +224,39 @@ impl Locked<'_> {
                 return Progress::Ended(Status::Done);
             }
             _ if let Some(it) = connector.refusal(region, &socket, entry, manner) => {
+                if entry == Entry::Blocked {
+                    region.leave(port, hand);
+                }
                 return it;
             }
             // It has seen that it enables no step, and watches the rings that could change that.
             (_, Entry::Blocked | Entry::Behind) if may_wait(false) => {
                 region.streak = 0;
-                let ticket = region.state.arrive(port, hand);
+                let operation = match entry {
+                    Entry::Blocked => region.state.arrive_first(port),
+                    _ => region.state.arrive(port, hand),
+                };
                 if has_news {
                     self.announce(id);
                 }
-                self.review(socket, &ticket, true);
-                ticket
+                self.review(socket, &operation, true);
+                operation
             }
-            _ => self.post(socket, hand),
+            _ => {
+                if entry == Entry::Blocked {
+                    region.leave(port, hand);
+                }
+                self.post(socket, hand)
+            }
         };
-        if ticket.operation.status() != Status::Waiting {
-            Progress::Ended(unload(socket, ticket, hand))
+        if operation.status() != Status::Waiting {
+            Progress::Ended(unload(socket, operation, hand))
         } else if may_wait(false) {
-            Progress::Waits(ticket)
+            *waiting = Some(operation);
+            Progress::Waits
         } else {
             self.guarded(Self::settle_fully);
-            Progress::Ended(self.collect(socket, ticket, hand))
+            Progress::Ended(self.collect(socket, operation, hand))
         }
     }
 
@@ -255,31 +289,31 @@ impl Locked<'_> {
 
     /// Lets an operation arrive, and fires what it can.
     #[inline]
-    pub(crate) fn post(&mut self, socket: Socket, hand: &mut dyn Hand) -> Ticket {
+    pub(crate) fn post(&mut self, socket: Socket, hand: &mut dyn Hand) -> Operation {
         self.is_used = true;
         self.approach(socket);
         let region = &mut self.regions[socket.place.region];
         (region.streak, region.is_disturbed) = (0, true);
-        let ticket = region.state.arrive(socket.place.cell, hand);
+        let operation = region.state.arrive(socket.place.cell, hand);
         self.follow_up(socket.place.region);
-        self.review(socket, &ticket, true);
-        ticket
+        self.review(socket, &operation, true);
+        operation
     }
 
     /// Posts an operation that only waits for the port to disconnect.
-    pub(crate) fn observe(&mut self, socket: Socket) -> Ticket {
+    pub(crate) fn observe(&mut self, socket: Socket) -> Operation {
         self.approach(socket);
-        let ticket = self.regions[socket.place.region].state.observe(socket.place.cell);
+        let operation = self.regions[socket.place.region].state.observe(socket.place.cell);
         self.hear(socket.place.region);
-        self.review(socket, &ticket, false);
-        ticket
+        self.review(socket, &operation, false);
+        operation
     }
 
     /// Fails an operation that waits in vain.
     #[inline]
-    fn review(&mut self, socket: Socket, ticket: &Ticket, has_value: bool) {
-        if self.ending.is_some() && ticket.operation.status() == Status::Waiting {
-            self.question(socket.place, has_value.then_some(ticket.turn));
+    fn review(&mut self, socket: Socket, operation: &Operation, has_value: bool) {
+        if self.ending.is_some() && operation.status() == Status::Waiting {
+            self.question(socket.place, has_value.then_some(operation.turn()));
         }
     }
 
@@ -299,22 +333,18 @@ impl Locked<'_> {
     }
 
     /// Takes an operation off its port, if it still waits, and tells how far it had got.
-    pub(crate) fn withdraw(&mut self, socket: Socket, ticket: &Ticket) -> Status {
+    pub(crate) fn withdraw(&mut self, socket: Socket, operation: &Operation) -> Status {
         let Place { region, cell } = socket.place;
         self.may_yield = false;
         self.approach(socket);
-        if ticket.operation.status() == Status::Waiting {
+        if operation.status() == Status::Waiting {
             self.regions[region].is_disturbed = true;
-            self.regions[region].state.end(cell, ticket.turn, Status::Waiting);
-            ticket
-                .operation
-                .end(Status::Waiting)
-                .into_iter()
-                .for_each(|it| self.chores.release(it));
+            self.regions[region].state.end(cell, operation.turn(), Status::Waiting);
+            operation.end(Status::Waiting).into_iter().for_each(|it| self.chores.release(it));
             // The next send may pass a guard that this one did not.
             self.follow_up(region);
         }
-        ticket.operation.status()
+        operation.status()
     }
 
     /// See [`Connector::collect`].
@@ -322,7 +352,7 @@ impl Locked<'_> {
     pub(crate) fn collect(
         &mut self,
         socket: Socket,
-        ticket: Ticket,
+        operation: Operation,
         hand: &mut dyn Hand,
     ) -> Status {
         if !self.busy.is_empty() {
@@ -330,20 +360,21 @@ impl Locked<'_> {
         }
         let Place { region, cell } = socket.place;
         // A receive that failed may be in time for a value that was given back since.
-        let is_in_time = self.withdraw(socket, &ticket) == Status::Disconnected
+        let is_in_time = self.withdraw(socket, &operation) == Status::Disconnected
             && self.regions[region].state.has_returns(cell);
-        let ticket =
-            if is_in_time { self.regions[region].state.arrive(cell, hand) } else { ticket };
-        unload(socket, ticket, hand)
+        let operation =
+            if is_in_time { self.regions[region].state.arrive(cell, hand) } else { operation };
+        unload(socket, operation, hand)
     }
 
     /// Closes a port, if it is open.
     pub(crate) fn close(&mut self, Socket { place, is_input }: Socket) {
-        // Whoever runs a parallel function has steps left to fire, and those come before this close.
-        if self.connector.layout.has_parallel_functions && !self.is_stale {
-            self.guarded(Self::settle_fully);
-        }
+        // Callers that are under way may have steps left to fire, and those come before this close.
         self.recall_all();
+        if !self.is_stale && self.is_used {
+            self.guarded(Self::settle);
+            self.recall_all();
+        }
         let state = &mut self.regions[place.region].state;
         if state.cells[place.cell.index()].is_closed {
             return;

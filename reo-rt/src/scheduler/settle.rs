@@ -127,7 +127,10 @@ impl Locked<'_> {
                 return;
             }
             Message::Watching(_) => {}
-            Message::Moved(_) => region.state.cells[cell.index()].is_watching = false,
+            Message::Moved(_) => {
+                let was = std::mem::take(&mut region.state.cells[cell.index()].is_watching);
+                region.state.watching -= u32::from(was);
+            }
         }
         region.state.refresh(cell);
         match &mut regions.schedule(id).finder {

@@ -123,14 +123,17 @@ impl Values {
     }
 
     /// Drops a slot's value, if any: now if that runs no code, else once no lock is held.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn discard(&mut self, slot: SlotId) {
-        if self[slot].needs_drop() {
-            let value = self[slot].split_off();
-            self.trash.push(Junk::Value(value));
-        } else {
-            self[slot].clear();
+        if !self[slot].clear_quietly() {
+            self.put_in_trash(slot);
         }
+    }
+
+    #[inline(never)]
+    fn put_in_trash(&mut self, slot: SlotId) {
+        let value = self[slot].split_off();
+        self.trash.push(Junk::Value(value));
     }
 }
 

@@ -146,10 +146,11 @@ impl Slot {
         self.held.is_some_and(|held| held.id == TypeId::of::<T>())
     }
 
-    /// Whether dropping its value runs any code.
-    #[inline]
-    pub(crate) fn needs_drop(&self) -> bool {
-        self.held.is_some_and(|held| held.drop.is_some())
+    /// Drops its value if that runs no code, and tells whether it is empty now.
+    #[inline(always)]
+    pub(crate) fn clear_quietly(&mut self) -> bool {
+        self.held.take_if(|held| held.drop.is_none());
+        self.is_empty()
     }
 
     /// # Panics

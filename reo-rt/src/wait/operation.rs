@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::task::{Poll, Waker};
 use std::time::Instant;
 
@@ -46,6 +47,9 @@ pub(crate) struct Operation(Arc<Shared>);
 #[repr(C)]
 struct Shared {
     state: AtomicU8,
+    /// Its place in the order of arrival at its port. Once a receive has a value, that of the receive
+    /// which first got it, which orders those that are given back.
+    turn: AtomicU64,
     contents: SpinLock<Contents>,
 }
 
@@ -53,8 +57,6 @@ struct Shared {
 struct Contents {
     /// A value that waits behind another send, that was refused, or that has been received.
     value: Slot,
-    /// The turn of the receive that first got the value, which orders those that are given back.
-    turn: u64,
     waiter: Option<Waiter>,
 }
 
@@ -64,20 +66,33 @@ const SPARES: usize = 64;
 std::thread_local!(static SPARE: RefCell<Vec<Operation>> = const { RefCell::new(Vec::new()) });
 
 impl Operation {
-    #[inline]
-    pub(crate) fn new() -> Self {
+    #[inline(always)]
+    pub(crate) fn new(turn: u64) -> Self {
         let spare = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
         // Whoever ended it may not have let go yet.
-        let Some(spare) = spare.filter(|spare| Arc::strong_count(&spare.0) == 1) else {
-            let contents = SpinLock::new(Contents { value: Slot::empty(), turn: 0, waiter: None });
-            return Self(Arc::new(Shared {
-                state: AtomicU8::new(Status::Waiting as u8),
-                contents,
-            }));
-        };
+        let spare = spare.filter(|spare| Arc::strong_count(&spare.0) == 1);
+        let operation = spare.unwrap_or_else(Self::allocate);
         std::sync::atomic::fence(Ordering::Acquire);
-        spare.0.state.store(Status::Waiting as u8, Ordering::Relaxed);
-        spare
+        operation.0.state.store(Status::Waiting as u8, Ordering::Relaxed);
+        operation.set_turn(turn);
+        operation
+    }
+
+    #[cold]
+    fn allocate() -> Self {
+        let contents = SpinLock::new(Contents { value: Slot::empty(), waiter: None });
+        Self(Arc::new(Shared { state: AtomicU8::new(0), turn: AtomicU64::new(0), contents }))
+    }
+
+    /// It is read and written under the scheduler's lock.
+    #[inline]
+    pub(crate) fn turn(&self) -> u64 {
+        self.0.turn.load(Ordering::Relaxed)
+    }
+
+    #[inline]
+    pub(crate) fn set_turn(&self, turn: u64) {
+        self.0.turn.store(turn, Ordering::Relaxed);
     }
 
     /// Keeps an operation that has ended and holds nothing, for this thread's next.
@@ -103,20 +118,17 @@ impl Operation {
 
     /// Takes in the value of `hand`, if any.
     #[inline]
-    pub(crate) fn store(&self, hand: &mut (impl Hand + ?Sized), turn: u64) {
-        let mut contents = self.0.contents.lock();
-        hand.give(&mut contents.value);
-        contents.turn = turn;
+    pub(crate) fn store(&self, hand: &mut (impl Hand + ?Sized)) {
+        hand.give(&mut self.0.contents.lock().value);
     }
 
-    /// Gives its value, if any, to `hand`, and tells the turn that came with it.
+    /// Gives its value, if any, to `hand`.
     #[inline]
-    pub(crate) fn unload(&self, hand: &mut (impl Hand + ?Sized)) -> u64 {
+    pub(crate) fn unload(&self, hand: &mut (impl Hand + ?Sized)) {
         let mut contents = self.0.contents.lock();
         if !contents.value.is_empty() {
             hand.receive(&mut contents.value);
         }
-        contents.turn
     }
 
     /// Ends it, and gives the waiter to wake, or to drop, once no lock is held.

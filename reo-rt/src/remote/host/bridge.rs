@@ -6,21 +6,20 @@ use std::sync::{Arc, Mutex};
 use std::task::Waker;
 
 use super::tags::{Lost, Tag, Tagged, Trouble, untag};
-use crate::region::Ticket;
 use crate::remote::codec::contained;
 use crate::remote::definition::Erased;
 use crate::remote::wire::{Payload, ValueId};
 use crate::remote::{Error, lock};
 use crate::scheduler::{Locked, Phase};
 use crate::value::Slot;
-use crate::wait::Status;
+use crate::wait::{Operation, Status};
 
 pub(super) struct Bridge(pub Erased, pub Arc<Mutex<Trouble>>);
 
 /// Must be collected.
 pub(super) enum Pending {
-    Operation(Ticket),
-    Watch(Ticket),
+    Operation(Operation),
+    Watch(Operation),
 }
 
 pub(super) enum Completion {
@@ -64,18 +63,18 @@ impl Bridge {
     /// Tells whether the operation still waits; if not, nobody is woken.
     pub fn wake_when_over(
         &self,
-        (Pending::Operation(ticket) | Pending::Watch(ticket)): &Pending,
+        (Pending::Operation(operation) | Pending::Watch(operation)): &Pending,
         waker: &Waker,
     ) -> bool {
-        ticket.operation.poll(waker).is_pending()
+        operation.poll(waker).is_pending()
     }
 
     /// Takes an operation back, whether it has ended or not.
     pub fn collect(&self, pending: Pending) -> Completion {
         let (Erased { port, codec }, mut value) = (&self.0, Slot::empty());
         let status = self.locked(|locked| match pending {
-            Pending::Watch(ticket) => locked.withdraw(port.socket, &ticket),
-            Pending::Operation(ticket) => locked.collect(port.socket, ticket, &mut value),
+            Pending::Watch(operation) => locked.withdraw(port.socket, &operation),
+            Pending::Operation(operation) => locked.collect(port.socket, operation, &mut value),
         });
         let tag = untag(&mut value);
         let (name, failure) = tag.as_ref().map_or((None, None), |tag| (tag.name(), tag.failure()));
