@@ -21,10 +21,10 @@ pub use receiver::{IntoIter, Iter, Receiver, TryIter};
 pub(crate) use request::Request;
 pub use sender::Sender;
 
-use crate::scheduler::{Connector, Door, Manner, Phase, Progress, Socket};
+use crate::scheduler::{Connector, Door, Manner, Phase, Progress, Socket, Threshold};
 use crate::sync::Arc;
 use crate::value::{Carrier, Hand, Slot};
-use crate::wait::{Operation, SPINS, Status, linger};
+use crate::wait::{Operation, Status, linger, stride};
 
 /// How long an operation may wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,10 +131,24 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
         manner: Manner,
         waiting: &mut Option<Operation>,
     ) -> Option<Progress> {
-        let near = || (&*self.port.connector, &self.port.socket);
-        match self.door.perform::<IS_INPUT>(near, carrier, manner) {
+        match self.door.hurry::<IS_INPUT>(carrier) {
+            Ok(()) => Some(Progress::Ended(Status::Done)),
+            Err(threshold) => self.go_on(threshold, carrier, manner, waiting),
+        }
+    }
+
+    #[inline(always)]
+    fn go_on(
+        &self,
+        threshold: Threshold<'_>,
+        carrier: &mut impl Carrier,
+        manner: Manner,
+        waiting: &mut Option<Operation>,
+    ) -> Option<Progress> {
+        let Port { connector, socket, .. } = &*self.port;
+        match self.door.enter(threshold, (connector, socket), carrier, manner) {
             None if self.port.far.is_none() => {
-                Some(self.port.connector.schedule(&self.port.socket, carrier, manner, waiting))
+                Some(connector.schedule(socket, carrier, manner, waiting))
             }
             progress => progress,
         }
@@ -148,9 +162,10 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
 
     #[inline(always)]
     fn perform_for(&self, carrier: &mut impl Carrier, patience: Patience) -> Status {
+        let Err(threshold) = self.door.hurry::<IS_INPUT>(carrier) else { return Status::Done };
         let manner = if patience == Patience::None { Manner::Try } else { Manner::Linger };
         let mut waiting = None;
-        match self.start(carrier, manner, &mut waiting) {
+        match self.go_on(threshold, carrier, manner, &mut waiting) {
             Some(Progress::Ended(status)) => status,
             Some(Progress::Lingers(places)) => self.retry(carrier, places, patience.deadline()),
             Some(Progress::Waits) => self.port.wait(waiting, carrier, patience.deadline(), false),
@@ -166,9 +181,7 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
             progress = self.start(carrier, manner, &mut waiting);
             !matches!(progress, Some(Progress::Lingers(_)))
         };
-        // In a long queue, looking seldom lets the other side build up a batch undisturbed.
-        let is_tired =
-            !linger((places / 8).clamp(1, SPINS), deadline, || has_moved(Manner::Linger));
+        let is_tired = !linger(stride(places), deadline, || has_moved(Manner::Linger));
         if is_tired {
             has_moved(Manner::Wait);
         }

@@ -28,7 +28,7 @@ pub(crate) struct Shortcut {
     /// Those that may use it. None while the end is in its cell.
     ports: PortSet,
     level: u32,
-    capacity: u32,
+    pub(crate) capacity: u32,
     end: Body,
     /// The cell and the ports that it had last, during this stay apart.
     last: Option<(CellId, PortSet)>,
@@ -64,16 +64,16 @@ impl Shortcut {
         }
     }
 
-    /// Sends values while there is room. If there is none, gives the capacity.
+    /// Sends values while there is room, and tells whether there was.
     #[inline(always)]
-    pub(crate) fn send(&mut self, carrier: &mut impl Carrier) -> Result<(), u32> {
-        let Body::Writer(ring) = &mut self.end else { unreachable!("an input writes its ring") };
+    pub(crate) fn send(&mut self, carrier: &mut impl Carrier) -> bool {
         if self.level == self.capacity {
-            self.level = ring.len() as u32;
+            self.level -= self.end.look(self.capacity);
             if self.level == self.capacity {
-                return Err(self.capacity);
+                return false;
             }
         }
+        let Body::Writer(ring) = &mut self.end else { unreachable!("an input writes its ring") };
         while let Some(value) = carrier.unload() {
             ring.push(Moving::new(value), self.capacity);
             self.level += 1;
@@ -81,25 +81,25 @@ impl Shortcut {
                 break;
             }
         }
-        Ok(())
+        true
     }
 
-    /// Receives values while there are any. If there is none, gives the capacity.
+    /// Receives values while there are any, and tells whether there were.
     #[inline(always)]
-    pub(crate) fn receive(&mut self, carrier: &mut impl Carrier) -> Result<(), u32> {
-        let Body::Reader(ring) = &mut self.end else { unreachable!("an output reads its ring") };
+    pub(crate) fn receive(&mut self, carrier: &mut impl Carrier) -> bool {
         if self.level == 0 {
-            self.level = ring.look() as u32;
+            self.level = self.end.look(self.capacity);
             if self.level == 0 {
-                return Err(self.capacity);
+                return false;
             }
         }
+        let Body::Reader(ring) = &mut self.end else { unreachable!("an output reads its ring") };
         loop {
             self.level -= 1;
             carrier.load(ring.pop().into_inner());
             if !carrier.has_more() || self.level == 0 {
                 ring.release();
-                return Ok(());
+                return true;
             }
         }
     }

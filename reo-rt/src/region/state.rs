@@ -6,7 +6,7 @@ use reo_automata::code::CellId;
 
 use crate::layout::{Need, Subject};
 use crate::value::{Consumer, Function, Producer, Values};
-use crate::wait::{Operation, Waiter};
+use crate::wait::{Operation, Waiter, should_slip, slip};
 
 /// The state of one part, or of one end of a ring.
 #[derive(Default)]
@@ -85,6 +85,29 @@ pub(crate) struct State {
     pub(crate) new_watches: Vec<CellId>,
 }
 
+impl Body {
+    /// How many values the reader of a ring can take now, or its writer add.
+    #[inline(always)]
+    pub(super) fn look(&mut self, capacity: u32) -> u32 {
+        let found = self.glance(capacity);
+        if should_slip(found, capacity) { self.look_later(found, capacity) } else { found }
+    }
+
+    #[inline(never)]
+    fn look_later(&mut self, found: u32, capacity: u32) -> u32 {
+        slip(found, capacity, || self.glance(capacity))
+    }
+
+    #[inline(always)]
+    fn glance(&mut self, capacity: u32) -> u32 {
+        match self {
+            Self::Reader(ring) => ring.look() as u32,
+            Self::Writer(ring) => capacity.saturating_sub(ring.len() as u32),
+            _ => 0,
+        }
+    }
+}
+
 impl Cell {
     #[inline(always)]
     fn enlist(&mut self, id: CellId, changed: &mut u32) -> &mut Self {
@@ -121,10 +144,16 @@ impl State {
     pub(crate) fn meets(&mut self, need: &Need) -> bool {
         let cell = &self.cells[need.cell().index()];
         need.is_met(cell.level, cell.capacity)
-            || need.of == Subject::Ring && {
-                let cell = self.refresh(need.cell());
-                need.is_met(cell.level, cell.capacity)
-            }
+            || need.of == Subject::Ring && self.can_move(need.cell())
+    }
+
+    /// Whether this end of a ring has a value to take, or a place to fill.
+    fn can_move(&mut self, id: CellId) -> bool {
+        let cell = &mut self.cells[id.index()];
+        // A value in the slot would have met the need.
+        let found = cell.body.look(cell.capacity);
+        cell.level = if let Body::Writer(_) = cell.body { cell.capacity - found } else { found };
+        found > 0
     }
 
     /// Learns how far the other end has got, if this is an end of a ring.

@@ -24,6 +24,8 @@ use crate::wait::Status;
 /// So many operations in a row must need nobody else before their region is set apart. One that is
 /// recalled after every few would only be moved to and fro.
 const STREAK: u8 = if cfg!(loom) { 1 } else { 3 };
+/// The same for a connector's only region, which gains less by being apart.
+const LONE_STREAK: u8 = if cfg!(loom) { 1 } else { 16 };
 
 /// Where a region is while it is apart.
 #[repr(C)]
@@ -42,6 +44,9 @@ struct Quarters {
 
 type Held<'a> = Guard<'a, Quarters>;
 
+/// The lock of a region that is apart, for an operation that could not take the [`Shortcut`].
+pub(crate) struct Threshold<'a>(Option<Held<'a>>);
+
 /// What a handle keeps of its port, to take the [`Shortcut`] at once.
 #[derive(Clone)]
 pub(crate) struct Door {
@@ -57,38 +62,41 @@ impl Outpost {
 }
 
 impl Door {
-    /// Does an operation if its region is apart, and gives `None` if it takes the scheduler. While
-    /// operations succeed at once, it goes on with as many as `carrier` has.
+    /// Does an operation by the shortcut if it can, with as many values as `carrier` has and the ring
+    /// allows. Otherwise it tells how far it has got.
     #[inline(always)]
-    pub(crate) fn perform<'a, const IS_INPUT: bool>(
+    pub(crate) fn hurry<const IS_INPUT: bool>(
         &self,
-        port: impl FnOnce() -> (&'a Connector, &'a Socket),
+        carrier: &mut impl Carrier,
+    ) -> Result<(), Threshold<'_>> {
+        if !self.outpost.is_open.load(Relaxed) {
+            return Err(Threshold(None));
+        }
+        let mut held = self.outpost.quarters.lock();
+        let shortcut = &mut held.shortcut;
+        let is_done = shortcut.serves(self.port)
+            && if IS_INPUT { shortcut.send(carrier) } else { shortcut.receive(carrier) };
+        if is_done { Ok(()) } else { Err(Threshold(Some(held))) }
+    }
+
+    /// Goes on with such an operation if its region is apart, and gives `None` if it takes the scheduler.
+    #[inline(always)]
+    pub(crate) fn enter(
+        &self,
+        Threshold(held): Threshold<'_>,
+        (connector, socket): (&Connector, &Socket),
         carrier: &mut impl Carrier,
         manner: Manner,
     ) -> Option<Progress> {
-        if !self.outpost.is_open.load(Relaxed) {
-            return None;
+        let held = held?;
+        if !held.shortcut.serves(self.port) {
+            let is_open = self.outpost.is_open.load(Relaxed);
+            is_open.then(|| connector.enter_apart(held, socket, carrier, manner))?
+        } else if manner == Manner::Linger {
+            Some(Progress::Lingers(held.shortcut.capacity))
+        } else {
+            connector.refusal(held.region.as_ref()?, socket, Entry::Blocked, manner)
         }
-        let mut held = self.outpost.quarters.lock();
-        if held.shortcut.serves(self.port) {
-            match if IS_INPUT {
-                held.shortcut.send(carrier)
-            } else {
-                held.shortcut.receive(carrier)
-            } {
-                Ok(()) => return Some(Progress::Ended(Status::Done)),
-                Err(places) if manner == Manner::Linger => return Some(Progress::Lingers(places)),
-                Err(_) => {
-                    let ((connector, socket), region) = (port(), held.region.as_ref()?);
-                    return connector.refusal(region, socket, Entry::Blocked, manner);
-                }
-            }
-        }
-        let (connector, socket) = port();
-        self.outpost
-            .is_open
-            .load(Relaxed)
-            .then(|| connector.enter_apart(held, socket, carrier, manner))?
     }
 
     /// One that never opens.
@@ -195,9 +203,10 @@ impl<'a> Locked<'a> {
     /// Notes that an operation has needed nobody else, and sets its region apart if that will pay.
     #[inline(always)]
     pub(super) fn reward(&mut self, id: RegionId) {
+        let streak = if self.connector.outposts.len() > 1 { STREAK } else { LONE_STREAK };
         if let Some(region) = self.regions.home(id).as_mut().filter(|it| it.is_at_rest()) {
             region.streak = region.streak.saturating_add(1);
-            if region.streak >= STREAK {
+            if region.streak >= streak {
                 self.open_apart(id);
             }
         }

@@ -21,7 +21,7 @@ use reo_automata::code::{CellId, SlotId};
 use reo_automata::net::{Kind, PartId};
 use reo_automata::partition::RegionId;
 
-pub(crate) use apart::Door;
+pub(crate) use apart::{Door, Threshold};
 pub(crate) use operations::{Manner, Progress, Socket};
 
 use crate::ending::{Ending, Scene};

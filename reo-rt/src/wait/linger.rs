@@ -11,7 +11,9 @@ use std::time::{Duration, Instant};
 use crate::lock::pause;
 
 /// How long a thread spins, in pauses: about as long as two switches between threads.
-pub(crate) const SPINS: u32 = 96;
+const SPINS: u32 = 96;
+/// With so many values at a time, the ends of a ring seldom want the same cache line.
+const LEAST_BATCH: u32 = 64;
 /// How often it yields: few enough that a thread which is mostly idle costs little more than its sleeps.
 const LEAST_YIELDS: u32 = 2;
 const FIRST_YIELDS: u32 = 32;
@@ -60,6 +62,7 @@ impl Record {
 thread_local! {
     static SPINNING: Cell<Record> = const { Cell::new(Record::FRESH) };
     static YIELDING: Cell<Record> = const { Cell::new(Record::FRESH) };
+    static SLIPPING: Cell<Record> = const { Cell::new(Record::FRESH) };
     static YIELDS: Cell<u32> = const { Cell::new(FIRST_YIELDS) };
     static UNTIMED: Cell<u8> = const { Cell::new(0) };
 }
@@ -127,6 +130,38 @@ fn give_way_timed(
         record.succeed()
     }
     has_paid
+}
+
+/// How many pauses lie between two looks at a ring of so many places. In a long queue, looking seldom
+/// lets the other side build up a batch undisturbed.
+#[inline]
+pub(crate) fn stride(places: u32) -> u32 {
+    (places / 8).clamp(1, SPINS)
+}
+
+/// Whether one end of a ring, having found only so many values or free places, should [`slip`].
+#[inline(always)]
+pub(crate) fn should_slip(found: u32, places: u32) -> bool {
+    found.wrapping_sub(1) < (places / 4).min(LEAST_BATCH) && !cfg!(loom) && {
+        let mut record = SLIPPING.get();
+        let is_resting = record.is_resting();
+        SLIPPING.set(record);
+        !is_resting
+    }
+}
+
+/// Lets the other end of a ring get ahead, and gives what `look` finds then. An end that follows on its
+/// heels takes a cache line from it for each value, which makes both several times slower.
+pub(crate) fn slip(found: u32, places: u32, look: impl FnOnce() -> u32) -> u32 {
+    pause(stride(places.saturating_mul(3)));
+    let (mut record, now) = (SLIPPING.get(), look());
+    if now > found + 2 {
+        record.succeed()
+    } else {
+        record.fail(4, 4096)
+    }
+    SLIPPING.set(record);
+    now
 }
 
 /// Runs `sleep`. If that is soon over, the thread lingers longer the next time, and else less long.

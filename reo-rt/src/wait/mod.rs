@@ -3,5 +3,5 @@
 mod linger;
 mod operation;
 
-pub(crate) use linger::{SPINS, linger};
+pub(crate) use linger::{linger, should_slip, slip, stride};
 pub(crate) use operation::{Operation, Status, Waiter};

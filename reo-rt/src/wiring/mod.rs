@@ -8,6 +8,7 @@
 mod assemble;
 mod error;
 mod handles;
+mod latest;
 mod primitives;
 mod site;
 
@@ -26,6 +27,7 @@ use crate::layout::{Layout, Outlines, Strategy};
 use crate::region::{Firing, Runner};
 use crate::types::Type;
 use crate::value::Cloners;
+use latest::Clues;
 
 /// One thing that flattening has done with a site, with the variables of the enclosing loops.
 enum Visit {
@@ -54,6 +56,7 @@ pub struct Wiring {
     /// What is left to replay, if an earlier `new` has finished the recording.
     replay: Option<(&'static Arc<Layout>, &'static [Visit])>,
     visits: Vec<Visit>,
+    clues: Clues,
     equipment: Vec<(PartId, Equipment)>,
     cloners: Cloners,
     runner: Runner,
@@ -71,12 +74,13 @@ impl Wiring {
     pub fn new(recording: Option<&'static Recording>) -> Self {
         let replay =
             recording.and_then(|it| it.0.get()).map(|(layout, visits)| (layout, &visits[..]));
-        let (visits, equipment, cloners, runner, outlines) = Default::default();
+        let (visits, clues, equipment, cloners, runner, outlines) = Default::default();
         Self {
             builder: Builder::new(MAX_PARTS),
             recording,
             replay,
             visits,
+            clues,
             equipment,
             cloners,
             runner,
@@ -97,7 +101,7 @@ impl Wiring {
         wired: Result<Ports, Stop>,
         strategy: Strategy,
     ) -> Result<Handles, BuildError> {
-        let Self { mut builder, recording, replay, visits, outlines, .. } = self;
+        let Self { mut builder, recording, replay, visits, clues, outlines, .. } = self;
         let ports = wired.map_err(|stop| {
             let (Stop::Fault(fault) | Stop::Limit(fault)) = stop else {
                 unreachable!("the run time knows every size")
@@ -107,15 +111,17 @@ impl Wiring {
         let layout = if let Some((layout, _)) = replay {
             layout.clone()
         } else {
-            ports.expose(&mut builder);
-            if let Some(fault) = builder.dangling().next() {
-                return Err(BuildError::new(&fault, builder.instances()));
-            }
-            let net = builder.finish();
-            if let Some(fault) = net.guard_faults().next() {
-                return Err(BuildError::new(&fault, net.instances()));
-            }
-            let layout = Arc::new(Layout::new(net, strategy, outlines));
+            let layout = clues.layout(strategy, || {
+                ports.expose(&mut builder);
+                if let Some(fault) = builder.dangling().next() {
+                    return Err(BuildError::new(&fault, builder.instances()));
+                }
+                let net = builder.finish();
+                if let Some(fault) = net.guard_faults().next() {
+                    return Err(BuildError::new(&fault, net.instances()));
+                }
+                Ok(Layout::new(net, strategy, outlines))
+            })?;
             if let Some(Recording(recording)) = recording {
                 recording.get_or_init(|| (layout.clone(), visits));
             }
@@ -141,6 +147,7 @@ impl Wiring {
         assert_eq!(size_of_val(&routines), 0);
         self.runner.routines.push(Box::leak(Box::new(routines)));
         if self.replay.is_none() {
+            self.clues.add_address(outlines);
             self.outlines.push((InstanceId(self.instances), outlines));
         }
     }
@@ -162,6 +169,7 @@ impl Wiring {
         if definition.wiring.replay.is_some() {
             return definition.replay(shape, instance).map(|()| Ports::default());
         }
+        definition.wiring.clues.add_address(shape);
         let ports = flatten::flatten(Shared::Static(shape), user, &mut definition);
         self.record(|| Visit::End);
         ports
@@ -248,6 +256,7 @@ impl Host for Definition<'_, '_> {
         let Leaf::Number(number) = (self.leaves)(leaf.0, rounds) else {
             unreachable!("the leaf is a number")
         };
+        self.wiring.clues.add(self.wiring.replay.is_none().then_some(number));
         Ok(number)
     }
 
@@ -255,6 +264,7 @@ impl Host for Definition<'_, '_> {
         let Leaf::Items(items) = (self.leaves)(leaf.0, rounds) else {
             unreachable!("the leaf is an iterator")
         };
+        self.wiring.clues.add([&items.len()].into_iter().chain(&items).map(|&it| it as i128));
         Ok(items)
     }
 

@@ -1,6 +1,6 @@
 //! Collecting items into batches.
 
-use std::mem::take;
+use std::mem::{replace, take};
 
 fn first_batch<T>(max: usize) -> Vec<T> {
     assert!(max > 0, "a batch must have room for at least one item");
@@ -33,7 +33,7 @@ crate::reo! {
 
         state Filling {
             on (item) if batch.len() < max { batch.push(item); }
-            on (out) if batch.len() == max { out = take(batch); }
+            on (out) if batch.len() == max { out = replace(batch, Vec::with_capacity(max)); }
             on (closed item, out) if !batch.is_empty() => Done { out = take(batch); }
             on (closed item) if batch.is_empty() => Done;
         }
@@ -74,7 +74,7 @@ crate::reo! {
             on (item) if batch.len() < max { batch.push(item); }
             on (tick) if batch.is_empty();
             on (tick) => Due;
-            on (out) if batch.len() == max { out = take(batch); }
+            on (out) if batch.len() == max { out = replace(batch, Vec::with_capacity(max)); }
             on (closed item) if batch.is_empty() => Done;
             on (closed item) => Due;
         }
