@@ -26,7 +26,6 @@ reo! {
         a -> b;
     }
 
-    /// Nothing but a queue, for which the run time has a path of its own.
     connector Plain<T>(n: usize) {
         input a: T;
         output b: T;
@@ -55,6 +54,14 @@ reo! {
         output b: u32;
 
         a -> fifo1() -> map(function) -> fifo1() -> b;
+    }
+
+    #[reo(parallel)]
+    connector ParallelStages {
+        input a: u32;
+        output b: u32;
+
+        a -> map(|value| value) -> fifo1() -> map(|value| value) -> fifo1() -> b;
     }
 
     connector Fork {
@@ -242,7 +249,7 @@ fn a_late_wake_does_not_spoil_the_next_wait() {
     });
 }
 
-/// A receiver that finds many values in a plain queue moves them all to its own end.
+/// A receiver that finds many values takes them without asking the sender again.
 #[test]
 fn receivers_share_a_batch_in_order() {
     check(|| {
@@ -326,13 +333,16 @@ fn both_or_neither_pass_a_barrier() {
     });
 }
 
+/// Under loom, a ring's first block has one place.
 #[test]
 fn a_queue_grows_while_it_is_read() {
     check(|| {
         let Unbounded { a, b } = Unbounded::new();
-        let sender = thread::spawn(move || fill(&a, 6));
-        assert!(b.iter().eq(0..6));
-        sender.join().unwrap();
+        fill(&a, 2);
+        assert_eq!(b.try_recv(), Ok(0));
+        let sender = thread::spawn(move || ((2..4).try_for_each(|value| a.try_send(value)), a));
+        assert_eq!([(); 3].map(|()| b.recv()), [1, 2, 3].map(Ok));
+        assert_eq!(sender.join().unwrap().0, Ok(()));
     });
 }
 
@@ -374,6 +384,18 @@ fn a_sleeper_is_woken_across_two_queues() {
     });
     check(|| {
         let Stages { a, b } = Stages::new(|value| value);
+        wake_the_writer(a, b, 2);
+    });
+}
+
+#[test]
+fn a_sleeper_is_woken_across_parallel_functions() {
+    check(|| {
+        let ParallelStages { a, b } = ParallelStages::new();
+        wake_the_reader(a, b);
+    });
+    check(|| {
+        let ParallelStages { a, b } = ParallelStages::new();
         wake_the_writer(a, b, 2);
     });
 }

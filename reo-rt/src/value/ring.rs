@@ -20,8 +20,8 @@ use crate::sync::atomic::{AtomicPtr, AtomicUsize};
 
 /// In bytes: the first block; the size to which any ring in steady use grows, so that its producer
 /// seldom asks how far the consumer is; and the largest block, which is what an empty ring may keep.
-const FIRST_BLOCK: usize = 512;
-const GOOD_BLOCK: usize = 2048;
+const FIRST_BLOCK: usize = if cfg!(loom) { 4 } else { 512 };
+const GOOD_BLOCK: usize = 4 * FIRST_BLOCK;
 const LARGEST_BLOCK: usize = 32 * 1024;
 
 /// Positions count all values that have passed, and wrap around.

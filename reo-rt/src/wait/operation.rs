@@ -168,14 +168,18 @@ impl Operation {
         if is_late(deadline) || self.leave(Waiter::Thread(thread::current())) != Status::Waiting {
             return;
         }
+        // It parks even if it has ended by now, so that it leaves no stray wake-up for its thread.
         learn_from(|| {
-            while self.status() == Status::Waiting && !is_late(deadline) {
+            loop {
                 match deadline {
                     #[cfg(not(loom))]
                     Some(deadline) => {
                         thread::park_timeout(deadline.saturating_duration_since(Instant::now()))
                     }
                     _ => thread::park(),
+                }
+                if self.status() != Status::Waiting || is_late(deadline) {
+                    return;
                 }
             }
         });
