@@ -13,9 +13,8 @@ use crate::lock::pause;
 /// How long a thread spins, in pauses: about as long as two switches between threads.
 const SPINS: u32 = 96;
 /// With so many values at a time, the ends of a ring seldom want the same cache line.
-const LEAST_BATCH: u32 = 64;
-/// How often it yields: few enough that a thread which is mostly idle costs little more than its sleeps.
-const LEAST_YIELDS: u32 = 2;
+const LEAST_BATCH: u32 = 32;
+/// How often it yields. One that is mostly idle comes down to never, and costs no more than its sleeps.
 const FIRST_YIELDS: u32 = 32;
 const MOST_YIELDS: u32 = 256;
 /// A sleep that is shorter than this was not worth its waking.
@@ -96,6 +95,9 @@ fn spin(stride: u32, is_ready: &mut impl FnMut() -> bool) -> bool {
 
 #[inline]
 fn give_way(deadline: Option<Instant>, is_ready: &mut impl FnMut() -> bool) -> bool {
+    if YIELDS.get() == 0 {
+        return false;
+    }
     let mut record = YIELDING.get();
     // Reading the clock adds a twentieth to a switch. While yields go well, most first ones do without.
     let untimed = UNTIMED.replace((UNTIMED.get() + 1) % 16);
@@ -153,9 +155,9 @@ pub(crate) fn should_slip(found: u32, places: u32) -> bool {
 /// Lets the other end of a ring get ahead, and gives what `look` finds then. An end that follows on its
 /// heels takes a cache line from it for each value, which makes both several times slower.
 pub(crate) fn slip(found: u32, places: u32, look: impl FnOnce() -> u32) -> u32 {
-    pause(stride(places.saturating_mul(3)));
+    pause((places / 4).min(2 * LEAST_BATCH));
     let (mut record, now) = (SLIPPING.get(), look());
-    if now > found + 2 {
+    if now >= found + (places / 16).clamp(2, 12) {
         record.succeed()
     } else {
         record.fail(4, 4096)
@@ -168,8 +170,9 @@ pub(crate) fn slip(found: u32, places: u32, look: impl FnOnce() -> u32) -> u32 {
 pub(super) fn learn_from(sleep: impl FnOnce()) {
     let start = Instant::now();
     sleep();
-    let yields = if start.elapsed() < SHORT_SLEEP { 2 * YIELDS.get() } else { YIELDS.get() / 2 };
-    YIELDS.set(yields.clamp(LEAST_YIELDS, MOST_YIELDS));
+    let yields = YIELDS.get();
+    let is_short = start.elapsed() < SHORT_SLEEP;
+    YIELDS.set(if is_short { MOST_YIELDS.min(2 * yields + 2) } else { yields / 2 });
 }
 
 pub(super) fn is_late(deadline: Option<Instant>) -> bool {
