@@ -19,6 +19,7 @@ mod machine;
 mod picture;
 mod primitives;
 mod resolve;
+mod select;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -28,4 +29,11 @@ mod tokens;
 #[proc_macro]
 pub fn reo(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand::expand(input.into()).into()
+}
+
+/// What `select!` and `select_biased!` expand to.
+#[doc(hidden)]
+#[proc_macro]
+pub fn select_arms(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    select::expand(input.into()).into()
 }

@@ -194,6 +194,9 @@ mod lazy;
 mod scheduler;
 
 mod port;
+mod task;
+
+mod select;
 
 mod inspect;
 mod interop;
@@ -208,10 +211,13 @@ pub mod connectors;
 pub mod __private;
 
 pub use crossbeam_channel::{
-    RecvError, RecvTimeoutError, SendError, SendTimeoutError, TryRecvError, TrySendError,
+    RecvError, RecvTimeoutError, SelectTimeoutError, SendError, SendTimeoutError, TryRecvError,
+    TrySelectError, TrySendError,
 };
 pub use inspect::*;
 pub use interop::*;
 pub use port::{ClosedFuture, IntoIter, Iter, Receiver, RecvFuture, SendFuture, Sender, TryIter};
 pub use reo_macros::reo;
+pub use select::{RecvPort, Select, SelectedOperation, SendPort};
+pub use task::{AsyncReceiver, AsyncSender, RecvManyFuture, SendAllFuture, SendManyFuture};
 pub use wiring::BuildError;

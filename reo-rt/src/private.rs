@@ -11,6 +11,8 @@ pub mod data {
     pub use reo_automata::shape::*;
 }
 
+pub use reo_macros::select_arms;
+
 pub use crate::machine::*;
 #[cfg(feature = "remote")]
 pub use crate::remote::definition::Description;
@@ -22,6 +24,11 @@ pub mod wiring {
     pub use crate::layout::Strategy;
     pub use crate::types::{Carries, Type, Types, arrow, clone_for_each_use};
     pub use crate::wiring::{Equipment, Handles, Leaf, Recording, Site, Whole, Wiring, built};
+}
+
+/// What a `select!` calls.
+pub mod select {
+    pub use crate::select::{Arm, Fallback, Order, PortArm, select};
 }
 
 /// What a definition's hidden function gives.

@@ -6,6 +6,7 @@
 mod automata;
 mod builder;
 mod flow;
+mod queues;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;

@@ -1,7 +1,7 @@
 //! The kinds of part, and the tables of those that users define.
 
 use super::transition::Call;
-use crate::List;
+use crate::{List, Text};
 
 /// What a part does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,6 +82,8 @@ pub struct TableId(pub u32);
 pub struct Table {
     /// How many states it has.
     pub states: u32,
+    /// What they are called. A dataflow's one state has no name.
+    pub names: List<Text>,
     /// Its transitions.
     pub rows: List<Row>,
 }
@@ -123,6 +125,11 @@ pub struct RowGuard {
 }
 
 impl Kind {
+    /// Whether it passes a value in alternative 0, and drops it in 1.
+    pub fn sifts(self) -> bool {
+        matches!(self, Self::Filter | Self::Lossy | Self::Detachable)
+    }
+
     /// Whether it is a port.
     #[inline]
     pub fn is_port(self) -> bool {

@@ -98,8 +98,19 @@ impl Emitter<'_> {
         quote!(impl<#(#declared),*> #of_trait #name<#(#applied),*> where #(#predicates,)* #(#extra,)*)
     }
 
+    /// The path of a port's type, without the type of its values.
+    fn handle(&self, port: &Port) -> TokenStream {
+        let runtime = &self.runtime;
+        match (port.direction, port.is_async) {
+            (Direction::Input, false) => quote!(#runtime::Sender),
+            (Direction::Output, false) => quote!(#runtime::Receiver),
+            (Direction::Input, true) => quote!(#runtime::AsyncSender),
+            (Direction::Output, true) => quote!(#runtime::AsyncReceiver),
+        }
+    }
+
     fn structure(&self, notes: &[String]) -> TokenStream {
-        let Self { definition, runtime, .. } = self;
+        let definition = self.definition;
         let fields = self.fields().map(|(at, port)| {
             let (attrs, field, mut item) =
                 (&port.attrs, ours(&port.name), port.ty.to_token_stream());
@@ -109,10 +120,7 @@ impl Emitter<'_> {
                 item = quote!((#item, #(#types,)*));
             }
             let place = Place::of(&port.ty);
-            let handle = place.put(match port.direction {
-                Direction::Input => quote!(#runtime::Sender),
-                Direction::Output => quote!(#runtime::Receiver),
-            });
+            let handle = place.put(self.handle(port));
             let handle = quote_spanned!(place.last=> #handle<#item>);
             let len = port_len(self.library, self.id, at, &[])
                 .filter(|&len| len <= MAX_PARTS)

@@ -101,7 +101,7 @@ structs! {
     Primitive { kind, inputs, outputs }
     Block { declares, statements }
     Size { expr, mark, text }
-    Table { states, rows }
+    Table { states, names, rows }
     Row { from, to, inputs, outputs, closed, guard, passes, takes, looks, body }
     RowGuard { test, outcome, sees }
 }

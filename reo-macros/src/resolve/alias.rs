@@ -66,6 +66,7 @@ fn ports(
         split.order.iter().filter(|(_, is_on_struct)| *is_on_struct).map(|(ident, _)| ident);
     let arguments = substitute(quote!(#(#arguments),*), &bindings);
     for (index, port) in ports.iter_mut().enumerate() {
+        port.is_async |= definition.is_async;
         let ty = port.ty.to_token_stream();
         if is_stand_in(&port.ty) {
             port.ty = errors.stand_in();

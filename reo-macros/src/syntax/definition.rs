@@ -33,6 +33,7 @@ fn form_of(word: &str) -> Option<Form> {
 pub(super) fn starts_definition(input: ParseStream) -> bool {
     let ahead = input.fork();
     ahead.parse::<Visibility>().is_ok()
+        && ahead.parse::<Option<Token![async]>>().is_ok()
         && ahead.parse::<Ident>().is_ok_and(|word| form_of(&word.to_string()).is_some())
 }
 
@@ -46,6 +47,7 @@ pub(super) fn parse(
     let options = Options::extract(&mut attrs, errors);
     let vis = input.parse()?;
     let start = input.fork();
+    let is_async = input.parse::<Option<Token![async]>>()?.is_some();
     let form = form(input, errors)?;
     let after_form = errors.count();
     let name = declared_name(input, errors)?;
@@ -67,12 +69,14 @@ pub(super) fn parse(
     }
     let mut tokens = scope.cfgs.answers().clone();
     tokens.extend(skip_through(&start, |_| start.cursor() >= input.cursor()));
-    let Scope { form, ports, .. } = scope;
+    let Scope { form, mut ports, .. } = scope;
+    ports.iter_mut().for_each(|port| port.is_async |= is_async);
     let is_whole = errors.count() == earlier_errors;
     Ok(Definition {
         attrs,
         options,
         vis,
+        is_async,
         form,
         name,
         generics,

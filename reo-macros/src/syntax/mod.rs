@@ -55,6 +55,8 @@ pub struct Definition {
     pub attrs: Vec<Attribute>,
     pub options: Options,
     pub vis: Visibility,
+    /// Whether all its ports are for tasks.
+    pub is_async: bool,
     pub form: Form,
     pub name: Ident,
     pub generics: Generics,
@@ -75,6 +77,8 @@ pub struct Param {
 #[derive(Clone)]
 pub struct Port {
     pub attrs: Vec<Attribute>,
+    /// Whether its handle is one for tasks.
+    pub is_async: bool,
     pub direction: Direction,
     pub name: Ident,
     pub len: Option<Expr>,

@@ -19,6 +19,8 @@ mod keyword {
 
 /// `input` and `output` are keywords only before a name, so nodes and ports may be called so.
 pub(super) fn starts_port(input: ParseStream) -> bool {
+    let input = input.fork();
+    _ = input.parse::<Option<Token![async]>>();
     (input.peek(keyword::input) || input.peek(keyword::output))
         && input.peek2(Ident::peek_any)
         && !input.peek2(Token![as])
@@ -30,6 +32,7 @@ pub(super) fn looks_like_port(input: ParseStream, form: Form) -> bool {
     if ahead.parse::<Visibility>().is_ok() && starts_port(&ahead) {
         return true;
     }
+    _ = ahead.parse::<Option<Token![async]>>();
     let Ok(first) = ahead.call(Ident::parse_any).map(|word| word.to_string()) else { return false };
     let is_declaration = ahead.call(Ident::parse_any).is_ok()
         && (["let", "cell"].contains(&&*first) || nearest(&first, ["let", "cell"]).is_some());
@@ -52,7 +55,7 @@ pub(super) fn parse(
     errors: &mut Errors,
 ) -> Vec<Port> {
     let head = attempt(input, |input| head(input, errors));
-    let Some((direction, name)) = errors.report(head) else {
+    let Some((is_async, direction, name)) = errors.report(head) else {
         skip_statement(input);
         return Vec::new();
     };
@@ -73,21 +76,22 @@ pub(super) fn parse(
     let direction = direction.unwrap_or(Direction::Input);
     let port = |name| {
         let (attrs, len, ty, clock) = (attrs.clone(), len.clone(), ty.clone(), clock.clone());
-        Port { attrs, direction, name, len, ty, clock }
+        Port { attrs, is_async, direction, name, len, ty, clock }
     };
     names.into_iter().map(port).collect()
 }
 
-/// The direction, unless it is anyone's guess, and the name.
-fn head(input: ParseStream, errors: &mut Errors) -> Result<(Option<Direction>, Ident)> {
+/// Whether it is `async`; the direction, unless it is anyone's guess; and the name.
+fn head(input: ParseStream, errors: &mut Errors) -> Result<(bool, Option<Direction>, Ident)> {
     let vis: Visibility = input.parse()?;
     if !matches!(vis, Visibility::Inherited) {
         errors.at(vis, "ports are always public; remove this");
     }
+    let is_async = input.parse::<Option<Token![async]>>()?.is_some();
     if !input.peek2(Ident::peek_any) {
         let name = input.parse()?;
         errors.at(&name, "a port starts with `input` or `output`, and a node with `let`");
-        return Ok((None, name));
+        return Ok((is_async, None, name));
     }
     let word = input.call(Ident::parse_any)?;
     let keyword = direction(&word.to_string());
@@ -100,7 +104,11 @@ fn head(input: ParseStream, errors: &mut Errors) -> Result<(Option<Direction>, I
     }
     let direction =
         keyword.map(|word| if word == "input" { Direction::Input } else { Direction::Output });
-    Ok((direction, declared_name(input, errors)?))
+    let is_late = input.peek(Token![async]) && input.peek2(Ident::peek_any);
+    if is_late {
+        errors.at(input.parse::<Token![async]>()?, format!("`async` goes before `{word}`"));
+    }
+    Ok((is_async || is_late, direction, declared_name(input, errors)?))
 }
 
 /// All that follows the name.

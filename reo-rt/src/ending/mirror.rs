@@ -28,7 +28,7 @@ impl Mirror {
         let net = &layout.net;
         Self {
             readings: net.parts().map(|part| regions.read(layout, part)).collect(),
-            tested: net.tested_parts(),
+            tested: layout.tested().to_vec(),
             components: net.tables().iter().map(|table| table.components()).collect(),
             changed: Vec::new(),
             is_changed: vec![false; net.part_count()],

@@ -247,7 +247,7 @@ impl Ending {
                     scene.regions.change(region).disconnect(cell, is_input);
                 }
                 Fact::Carries if self.mirror.tested[part.index()] => {
-                    let turns = scene.regions[region].state.turns(cell);
+                    let turns = scene.regions[region].state.turns(cell, false);
                     self.offers.extend(turns.into_iter().map(|turn| (part, turn)));
                 }
                 _ => {}

@@ -6,7 +6,6 @@ use reo_automata::net::{End, Kind, Net, PartId};
 
 use super::ways::{self, Lack, Way, Wish};
 use crate::port::Port;
-use crate::wait::Status;
 
 /// What an operation at a port waits for, from [`Sender::diagnose`](crate::Sender::diagnose).
 ///
@@ -56,15 +55,13 @@ pub(super) fn diagnose(port: &Port) -> Diagnosis {
     if port.far.is_some() {
         return Diagnosis::Remote;
     }
+    if port.is_disconnected() {
+        return Diagnosis::Disconnected;
+    }
     let (mut locked, place) = (port.connector.lock(), port.socket.place);
-    // Whether a port is disconnected is worked out only when somebody waits there.
-    let observer = locked.observe(port.socket);
-    let is_disconnected = locked.withdraw(port.socket, &observer) == Status::Disconnected;
     let readings = locked.read();
     if locked.regions[place.region].state.has_returns(place.cell) {
         return Diagnosis::Ready;
-    } else if is_disconnected {
-        return Diagnosis::Disconnected;
     }
     drop(locked);
 
@@ -99,7 +96,7 @@ fn obstacle(net: &Net, (part, lack): Wish) -> Obstacle {
 }
 
 /// A part between its neighbours, to tell it from its namesakes: `b -> fifo1() -> out`.
-fn located(net: &Net, part: PartId) -> String {
+pub(super) fn located(net: &Net, part: PartId) -> String {
     const MAX_NEIGHBOURS: usize = 4;
     let side = |ends: std::ops::Range<u32>| {
         let count = ends.len();

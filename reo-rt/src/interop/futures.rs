@@ -9,6 +9,7 @@ use futures_core::{FusedStream, Stream};
 use futures_sink::Sink;
 
 use crate::port::Request;
+use crate::wait::Habit;
 use crate::{Receiver, SendError, Sender};
 
 /// The [`Stream`] of [`Receiver::into_stream`].
@@ -45,7 +46,8 @@ impl<T: Send + 'static> Stream for RecvStream<T> {
         if this.has_ended {
             return Poll::Ready(None);
         }
-        let (_, value) = ready!(this.request.poll(&this.receiver.port, &mut None, cx.waker()));
+        let mut value = None;
+        ready!(this.request.poll(&this.receiver.port, &mut value, cx, Habit::Eager));
         this.has_ended = value.is_none();
         Poll::Ready(value)
     }
@@ -101,12 +103,11 @@ impl<T: Send + 'static> SendSink<T> {
         // A poll that unwinds leaves the flag clear, so that the request is not polled again.
         let was_sending = mem::take(&mut self.is_sending);
         if let Some(sender) = self.sender.as_ref().filter(|_| was_sending || value.is_some()) {
-            let Poll::Ready((_, unsent)) = self.request.poll(&sender.port, &mut value, waker)
-            else {
+            let cx = &mut Context::from_waker(waker);
+            if self.request.poll(&sender.port, &mut value, cx, Habit::Eager).is_pending() {
                 self.is_sending = true;
                 return Poll::Pending;
-            };
-            value = unsent;
+            }
         }
         Poll::Ready(value.map_or(Ok(()), |value| Err(SendError(value))))
     }

@@ -2,6 +2,8 @@
 
 mod crossbeam;
 #[cfg(feature = "futures")]
+mod fused;
+#[cfg(feature = "futures")]
 mod futures;
 mod pump;
 

@@ -130,6 +130,9 @@ pub(crate) struct Links {
     /// For an automaton, the cells of those inputs that can be `closed`.
     pub(crate) inputs: Vec<(u32, CellId)>,
     pub(crate) entrance: Entrance,
+    /// For a port: whether some step needs no other, and whether some needs another or has a preference.
+    pub(crate) has_lone_steps: bool,
+    pub(crate) is_sociable: bool,
     /// In a short list, the steps that a change of it may enable.
     pub(crate) enables: u64,
 }
@@ -266,11 +269,12 @@ impl Builder<'_> {
             needs.push(self.need(cell, Condition::State(1 + test.guard.outcome)));
             guards.push((judgement, test.guard.outcome));
         }
+        let mut program = Program::new(layout, region, &commands, None).compiled(layout, region);
+        program.note_drops(layout, region, &choices);
         choices.retain(|it| {
             let kind = layout.net.kind(it.part);
             kind.has_preference() || matches!(kind, Kind::Buffer(_) | Kind::Seq | Kind::Table(_))
         });
-        let program = Program::new(layout, region, &commands, None).compiled(layout, region);
         self.push(Step { needs, program, guards, choices, ..Step::default() });
     }
 
@@ -340,6 +344,12 @@ impl Builder<'_> {
                 users.iter().for_each(|user| common.retain(|need| step(user).needs.contains(need)));
             }
             users.retain(|user| step(user).judges.is_none());
+            if own.of == Subject::Port && !users.is_empty() {
+                let is_lone = |user: &StepId| step(user).program.code.ports.len() == 1;
+                let port = &mut links[own.cell as usize];
+                port.has_lone_steps = users.iter().any(is_lone);
+                port.is_sociable = has_preferences || !users.iter().all(is_lone);
+            }
             if own.of == Subject::Port && (1..=FEW).contains(&users.len()) {
                 let entrance = Entrance::new(users.clone(), steps, links, has_preferences);
                 links[own.cell as usize].entrance = entrance;

@@ -5,7 +5,7 @@
 mod listing;
 mod program;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use reo_automata::code::CellId;
 use reo_automata::compose::{Budget, Composer};
@@ -67,6 +67,7 @@ pub(crate) struct Layout {
     /// Whether several have functions, of which some may.
     pub(crate) has_parallel_functions: bool,
     pub(crate) outputs: usize,
+    tested: OnceLock<Vec<bool>>,
 }
 
 /// Whether a part runs users' code when it fires.
@@ -81,12 +82,7 @@ fn is_parallel(net: &Net, part: PartId) -> bool {
 fn has_cell(kind: Kind) -> bool {
     !matches!(
         kind,
-        Kind::Node
-            | Kind::Priority
-            | Kind::Router
-            | Kind::Lossy
-            | Kind::SyncDrain
-            | Kind::Function(Call::Signal)
+        Kind::Node | Kind::Priority | Kind::Router | Kind::SyncDrain | Kind::Function(Call::Signal)
     )
 }
 
@@ -107,6 +103,7 @@ impl Layout {
             has_parallel_functions: regions_with(&|_| true) > 1
                 && regions_with(&|part| is_parallel(&net, part)) > 0,
             outputs: net.parts().filter(|&part| net.kind(part) == Kind::Output).count(),
+            tested: OnceLock::new(),
             net: Arc::new(net),
             partition,
             outlines,
@@ -193,6 +190,11 @@ impl Layout {
             blueprint.is_exact =
                 !self.has_parallel_functions && neighbours.all(|far| simple[far.region.index()]);
         }
+    }
+
+    /// For each part, whether a guard may look at the values that leave it.
+    pub(crate) fn tested(&self) -> &[bool] {
+        self.tested.get_or_init(|| self.net.tested_parts())
     }
 
     /// The cell of a part that has one. That of a ring is the reader's.

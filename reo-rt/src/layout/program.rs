@@ -4,6 +4,7 @@ use reo_automata::code::{CellId, Code, Coder, Op, Outline, SlotId};
 use reo_automata::net::{InstanceId, PartId};
 use reo_automata::partition::RegionId;
 use reo_automata::plan::Command;
+use reo_automata::search::Choice;
 
 use super::{Layout, Place, is_function, is_parallel};
 
@@ -49,6 +50,8 @@ pub(crate) struct Program {
     pub(crate) code: Code,
     /// Does what the ops of `code` say, but faster.
     pub(crate) routine: Option<Box<Routine>>,
+    /// The filters and the like that drop their values in this step.
+    pub(crate) drops: Vec<CellId>,
     /// It runs a function that excludes those of other regions.
     pub(crate) is_serial: bool,
     /// It runs a function that must not hold up those of other regions.
@@ -91,6 +94,14 @@ impl Program {
             layout.needs_serial_lock && calls(false),
             layout.has_parallel_functions && calls(true),
         );
+    }
+
+    /// Notes which parts of its step drop their values.
+    pub(crate) fn note_drops(&mut self, layout: &Layout, region: RegionId, choices: &[Choice]) {
+        let drops =
+            choices.iter().filter(|it| it.alternative == 1 && layout.net.kind(it.part).sifts());
+        self.drops.clear();
+        self.drops.extend(drops.filter_map(|it| layout.cell(region, it.part)));
     }
 
     /// Looks for the macro's code, which pays for a step that is kept.

@@ -239,6 +239,7 @@ impl Lazy {
             planner.step(net, &self.best),
             None,
         );
+        found.program.note_drops(scope.layout, scope.region, choices);
         scope.state.reserve(found.program.code.slots);
         Next::Fire(found)
     }

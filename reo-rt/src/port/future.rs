@@ -8,22 +8,26 @@ use std::task::{Context, Poll};
 use crossbeam_channel::{RecvError, SendError};
 
 use super::{Handle, Port, Request};
+use crate::wait::Habit;
 
-/// The future of [`Sender::send_async`](crate::Sender::send_async).
+/// The future of [`AsyncSender::send`](crate::AsyncSender::send) and of
+/// [`Sender::send_async`](crate::Sender::send_async), which say when its step can fire.
 ///
-/// The send is pending from the first poll. Dropping the future withdraws it and drops the value,
-/// unless a step has taken the value already: then it stays sent.
+/// Dropping it withdraws the send and drops the value, unless a step has taken the value already: then it
+/// stays sent.
 #[must_use = "a future does nothing unless it is polled"]
 pub struct SendFuture<'a, T> {
     port: &'a Handle<true>,
     request: Request,
     value: Option<T>,
-    is_over: bool,
+    habit: Habit,
+    pub(crate) is_over: bool,
 }
 
 impl<'a, T: Send + 'static> SendFuture<'a, T> {
-    pub(super) fn new(port: &'a Handle<true>, value: T) -> Self {
-        Self { port, request: Request::new(), value: Some(value), is_over: false }
+    #[inline]
+    pub(crate) fn new(port: &'a Handle<true>, value: T, habit: Habit) -> Self {
+        Self { port, request: Request::new(), value: Some(value), habit, is_over: false }
     }
 
     /// Withdraws the send and gives the value back, or gives `None` if it was sent.
@@ -40,9 +44,9 @@ impl<T: Send + 'static> Future for SendFuture<'_, T> {
         let this = self.get_mut();
         assert!(!this.is_over, "a `SendFuture` was polled after it completed or panicked");
         this.is_over = true;
-        let poll = this.request.poll(this.port, &mut this.value, cx.waker());
+        let poll = this.request.poll(this.port, &mut this.value, cx, this.habit);
         this.is_over = poll.is_ready();
-        poll.map(|(_, unsent)| unsent.map_or(Ok(()), |value| Err(SendError(value))))
+        poll.map(|_| this.value.take().map_or(Ok(()), |value| Err(SendError(value))))
     }
 }
 
@@ -61,20 +65,24 @@ impl<T> fmt::Debug for SendFuture<'_, T> {
     }
 }
 
-/// The future of [`Receiver::recv_async`](crate::Receiver::recv_async).
+/// The future of [`AsyncReceiver::recv`](crate::AsyncReceiver::recv) and of
+/// [`Receiver::recv_async`](crate::Receiver::recv_async), which say when its step can fire.
 ///
-/// The receive is pending from the first poll. Dropping the future withdraws it. If a step has given
-/// it a value already, that goes to the port's next receive.
+/// Dropping it withdraws the receive. If a step has given it a value already, that goes to the port's next
+/// receive.
 #[must_use = "a future does nothing unless it is polled"]
 pub struct RecvFuture<'a, T> {
     port: &'a Handle<false>,
     request: Request,
+    habit: Habit,
+    pub(crate) is_over: bool,
     values: PhantomData<fn() -> T>,
 }
 
 impl<'a, T: Send + 'static> RecvFuture<'a, T> {
-    pub(super) fn new(port: &'a Handle<false>) -> Self {
-        Self { port, request: Request::new(), values: PhantomData }
+    #[inline]
+    pub(crate) fn new(port: &'a Handle<false>, habit: Habit) -> Self {
+        Self { port, request: Request::new(), habit, is_over: false, values: PhantomData }
     }
 
     /// Withdraws the receive, and gives the value if one has arrived.
@@ -88,8 +96,10 @@ impl<T: Send + 'static> Future for RecvFuture<'_, T> {
 
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let this = self.get_mut();
-        this.request.poll(this.port, &mut None, cx.waker()).map(|(_, value)| value.ok_or(RecvError))
+        let (this, mut value) = (self.get_mut(), None);
+        let poll = this.request.poll(this.port, &mut value, cx, this.habit);
+        this.is_over = poll.is_ready();
+        poll.map(|_| value.ok_or(RecvError))
     }
 }
 
@@ -105,16 +115,17 @@ impl<T> fmt::Debug for RecvFuture<'_, T> {
     }
 }
 
-/// The future of [`Sender::closed`](crate::Sender::closed).
+/// The future of [`Sender::closed`](crate::Sender::closed) and [`AsyncSender::closed`](crate::AsyncSender::closed).
 #[must_use = "a future does nothing unless it is polled"]
 pub struct ClosedFuture<'a> {
     port: &'a Port,
     request: Request,
+    pub(crate) is_over: bool,
 }
 
 impl<'a> ClosedFuture<'a> {
-    pub(super) fn new(port: &'a Port) -> Self {
-        Self { port, request: Request::new() }
+    pub(crate) fn new(port: &'a Port) -> Self {
+        Self { port, request: Request::new(), is_over: false }
     }
 }
 
@@ -123,7 +134,9 @@ impl Future for ClosedFuture<'_> {
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
         let this = self.get_mut();
-        this.request.poll_closed(this.port, cx.waker())
+        let poll = this.request.poll_closed(this.port, cx.waker());
+        this.is_over = poll.is_ready();
+        poll
     }
 }
 

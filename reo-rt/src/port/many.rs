@@ -5,7 +5,7 @@ use std::mem;
 
 use crossbeam_channel::{RecvError, SendError};
 
-use super::{Patience, Receiver, Sender};
+use super::{Handle, Patience, Receiver, Sender};
 use crate::scheduler::{Manner, Progress};
 use crate::value::Carrier;
 use crate::wait::Status;
@@ -14,9 +14,15 @@ use crate::wait::Status;
 const RUN: usize = 128;
 
 /// The values that have yet to be sent. They go back to their vector when this is dropped.
-struct Outbox<'a, T> {
-    values: VecDeque<T>,
+pub(crate) struct Outbox<'a, T> {
+    pub(crate) values: VecDeque<T>,
     home: &'a mut Vec<T>,
+}
+
+impl<'a, T> Outbox<'a, T> {
+    pub(crate) fn new(home: &'a mut Vec<T>) -> Self {
+        Self { values: mem::take(home).into(), home }
+    }
 }
 
 impl<T> Drop for Outbox<'_, T> {
@@ -44,9 +50,30 @@ impl<T: Send + 'static> Carrier for Outbox<'_, T> {
     }
 }
 
-struct Inbox<'a, T> {
+pub(crate) struct Inbox<'a, T> {
     values: &'a mut Vec<T>,
-    room: usize,
+    limit: usize,
+    pub(crate) room: usize,
+}
+
+impl<'a, T: Send + 'static> Inbox<'a, T> {
+    pub(crate) fn new(values: &'a mut Vec<T>, limit: usize) -> Self {
+        Self { values, limit, room: limit }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.limit - self.room
+    }
+
+    /// Receives what needs no wait.
+    #[inline]
+    pub(crate) fn top_up(&mut self, port: &Handle<false>) {
+        let more = |inbox: &mut Self| match port.start(inbox, Manner::Glance, &mut None) {
+            Some(progress) => matches!(progress, Progress::Ended(Status::Done)),
+            None => port.perform_for(inbox, Patience::None) == Status::Done,
+        };
+        while self.room > 0 && more(self) {}
+    }
 }
 
 impl<T: Send + 'static> Carrier for Inbox<'_, T> {
@@ -90,7 +117,7 @@ impl<T: Send + 'static> Sender<T> {
     /// A send can never complete. Its value and all after it are left in `values`, as they are after a
     /// panic.
     pub fn send_many(&self, values: &mut Vec<T>) -> Result<(), SendError<()>> {
-        let mut outbox = Outbox { values: mem::take(values).into(), home: values };
+        let mut outbox = Outbox::new(values);
         while !outbox.values.is_empty() {
             if self.port.perform_for(&mut outbox, Patience::Forever) != Status::Done {
                 return Err(SendError(()));
@@ -121,15 +148,11 @@ impl<T: Send + 'static> Receiver<T> {
     ///
     /// No value can ever arrive, because ports have closed or the connector is poisoned.
     pub fn recv_many(&self, values: &mut Vec<T>, limit: usize) -> Result<usize, RecvError> {
-        let (port, mut inbox) = (&self.port, Inbox { values, room: limit });
+        let (port, mut inbox) = (&self.port, Inbox::new(values, limit));
         if limit > 0 && port.perform_for(&mut inbox, Patience::Forever) != Status::Done {
             return Err(RecvError);
         }
-        let more = |inbox: &mut Inbox<'_, T>| match port.start(inbox, Manner::Glance, &mut None) {
-            Some(progress) => matches!(progress, Progress::Ended(Status::Done)),
-            None => port.perform_for(inbox, Patience::None) == Status::Done,
-        };
-        while inbox.room > 0 && more(&mut inbox) {}
-        Ok(limit - inbox.room)
+        inbox.top_up(port);
+        Ok(inbox.count())
     }
 }

@@ -3,28 +3,32 @@
 mod far;
 mod future;
 mod many;
+mod questions;
 mod receiver;
 mod request;
 mod sender;
 
 use std::fmt;
 use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use crossbeam_channel::{TryRecvError, TrySendError};
 use reo_automata::net::PartId;
 
 #[cfg(feature = "remote")]
 pub(crate) use far::Errand;
 pub(crate) use far::Far;
 pub use future::{ClosedFuture, RecvFuture, SendFuture};
+pub(crate) use many::{Inbox, Outbox};
 pub use receiver::{IntoIter, Iter, Receiver, TryIter};
 pub(crate) use request::Request;
 pub use sender::Sender;
 
 use crate::scheduler::{Connector, Door, Manner, Phase, Progress, Socket, Threshold};
-use crate::sync::Arc;
 use crate::value::{Carrier, Hand, Slot};
-use crate::wait::{Operation, Status, linger, stride};
+use crate::wait::{Habit, Operation, Status, linger, stride, wait_for_any};
 
 /// How long an operation may wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,11 +39,11 @@ pub(crate) enum Patience {
 }
 
 impl Patience {
-    fn deadline(self) -> Option<Instant> {
+    pub(crate) fn deadline(self) -> Option<Instant> {
         if let Self::Until(deadline) = self { Some(deadline) } else { None }
     }
 
-    fn lasting(timeout: Duration) -> Self {
+    pub(crate) fn lasting(timeout: Duration) -> Self {
         Instant::now().checked_add(timeout).map_or(Self::Forever, Self::Until)
     }
 }
@@ -50,13 +54,22 @@ pub(crate) type Outcome<T> = (Status, Option<T>);
 
 /// One port of a connector. It closes when it is dropped.
 pub(crate) struct Port {
-    pub(crate) connector: Arc<Connector>,
+    pub(crate) connector: crate::sync::Arc<Connector>,
     pub(crate) socket: Socket,
     /// Takes all operations, if the port was claimed from a host.
-    pub(crate) far: Option<std::sync::Arc<dyn Far>>,
+    pub(crate) far: Option<Arc<dyn Far>>,
+    is_closed: AtomicBool,
 }
 
 impl Port {
+    pub(crate) fn new(
+        connector: crate::sync::Arc<Connector>,
+        socket: Socket,
+        far: Option<Arc<dyn Far>>,
+    ) -> Self {
+        Self { connector, socket, far, is_closed: AtomicBool::new(false) }
+    }
+
     pub(crate) fn part(&self) -> PartId {
         self.connector.layout.purpose(self.socket.place).part
     }
@@ -70,9 +83,7 @@ impl Port {
         has_lingered: bool,
     ) -> Status {
         let operation = operation.expect("it waits");
-        if has_lingered || !linger(1, deadline, || operation.status() != Status::Waiting) {
-            operation.sleep(deadline);
-        }
+        wait_for_any(std::slice::from_ref(&operation), deadline, has_lingered);
         self.connector.collect(self.socket, operation, hand)
     }
 
@@ -89,6 +100,7 @@ impl Port {
     }
 
     pub(crate) fn close(&self) {
+        self.is_closed.store(true, Relaxed);
         match &self.far {
             Some(far) => far.close(),
             None => self.connector.lock().close(self.socket),
@@ -102,7 +114,7 @@ impl Port {
         }
     }
 
-    fn describe(&self, kind: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub(crate) fn describe(&self, kind: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A port may be printed by a function of its own connector, so this takes no lock.
         let name = self.connector.layout.net.name(self.part());
         f.debug_struct(kind).field("port", &name).finish_non_exhaustive()
@@ -116,16 +128,40 @@ pub(crate) struct Handle<const IS_INPUT: bool> {
     door: Door,
 }
 
-impl<const IS_INPUT: bool> Handle<IS_INPUT> {
-    fn new(port: Port) -> Self {
+impl<const IS_INPUT: bool> From<Arc<Port>> for Handle<IS_INPUT> {
+    fn from(port: Arc<Port>) -> Self {
         let door = if port.far.is_some() { Door::shut() } else { port.connector.door(port.socket) };
-        Self { port: Arc::new(port), door }
+        Self { port, door }
     }
+}
 
+impl Handle<true> {
+    #[inline]
+    pub(crate) fn try_send<T: Send + 'static>(&self, value: T) -> Result<(), TrySendError<T>> {
+        match self.perform(Some(value), Patience::None) {
+            (_, None) => Ok(()),
+            (Status::Waiting, Some(value)) => Err(TrySendError::Full(value)),
+            (_, Some(value)) => Err(TrySendError::Disconnected(value)),
+        }
+    }
+}
+
+impl Handle<false> {
+    #[inline]
+    pub(crate) fn try_recv<T: Send + 'static>(&self) -> Result<T, TryRecvError> {
+        match self.perform(None, Patience::None) {
+            (_, Some(value)) => Ok(value),
+            (Status::Waiting, None) => Err(TryRecvError::Empty),
+            (_, None) => Err(TryRecvError::Disconnected),
+        }
+    }
+}
+
+impl<const IS_INPUT: bool> Handle<IS_INPUT> {
     /// Starts a send of what `carrier` gives, or a receive. If it waits, it is left in `waiting`. Gives
     /// `None` for a port that is far.
     #[inline(always)]
-    fn start(
+    pub(crate) fn start(
         &self,
         carrier: &mut impl Carrier,
         manner: Manner,
@@ -183,7 +219,7 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
         };
         let is_tired = !linger(stride(places), deadline, || has_moved(Manner::Linger));
         if is_tired {
-            has_moved(Manner::Wait);
+            has_moved(Manner::Wait(Habit::Eager));
         }
         match progress {
             Some(Progress::Ended(status)) => status,

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{RecvError, RecvTimeoutError, TryRecvError};
 
-use super::{Handle, Patience, Port, RecvFuture};
-use crate::wait::Status;
+use super::{Handle, Patience, RecvFuture};
+use crate::wait::{Habit, Status};
 
 /// Receives values from an `output` port of a connector.
 ///
@@ -24,18 +24,8 @@ pub struct Receiver<T> {
 }
 
 impl<T> Receiver<T> {
-    pub(crate) fn new(port: Port) -> Self {
-        Self { port: Handle::new(port), values: PhantomData }
-    }
-
-    /// Closes the port for all clones. Receives that are waiting fail.
-    pub fn close(&self) {
-        self.port.close();
-    }
-
-    /// Whether a panic in one of the connector's functions, or in a `Clone`, disconnected it.
-    pub fn is_poisoned(&self) -> bool {
-        self.port.is_poisoned()
+    pub(crate) fn new(port: Handle<false>) -> Self {
+        Self { port, values: PhantomData }
     }
 }
 
@@ -57,11 +47,7 @@ impl<T: Send + 'static> Receiver<T> {
     /// `Empty` if the receive would have to wait, and `Disconnected` if no value can ever arrive.
     #[inline]
     pub fn try_recv(&self) -> Result<T, TryRecvError> {
-        match self.port.perform(None, Patience::None) {
-            (_, Some(value)) => Ok(value),
-            (Status::Waiting, None) => Err(TryRecvError::Empty),
-            (_, None) => Err(TryRecvError::Disconnected),
-        }
+        self.port.try_recv()
     }
 
     /// Receives a value, and blocks for at most `timeout`.
@@ -82,9 +68,14 @@ impl<T: Send + 'static> Receiver<T> {
         self.recv_timed(Patience::Until(deadline))
     }
 
-    /// Receives a value in a task, with the result of [`recv`](Self::recv).
+    /// Receives in a task, but **can strand a value in a `select!`**; an
+    /// [`AsyncReceiver`](crate::AsyncReceiver) is safe to cancel at a buffer.
+    ///
+    /// It has the result of [`recv`](Self::recv), and is pending from its first poll: another party may fire
+    /// its step at any time. If it is cancelled after that, the value waits for this port's next receive, and
+    /// is dropped if there is none.
     pub fn recv_async(&self) -> RecvFuture<'_, T> {
-        RecvFuture::new(&self.port)
+        RecvFuture::new(&self.port, Habit::Eager)
     }
 
     /// Blocks for each value, until no more can arrive.

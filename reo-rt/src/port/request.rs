@@ -1,13 +1,13 @@
 //! An operation that a task waits for.
 
 use std::mem;
-use std::task::{Poll, Waker, ready};
+use std::task::{Context, Poll, Waker, ready};
 
 use super::far::Errand;
-use super::{Handle, Outcome, Port};
+use super::{Handle, Port};
 use crate::scheduler::{Manner, Progress};
-use crate::value::{Hand, Slot};
-use crate::wait::{Operation, Status};
+use crate::value::{Carrier, Hand, Slot};
+use crate::wait::{Habit, Operation, Status};
 
 /// Its owner must cancel it if it has not ended.
 #[derive(Default)]
@@ -19,38 +19,65 @@ pub(crate) enum Request {
     Far(Box<dyn Errand>),
 }
 
-fn unpack<T: 'static>(mut value: Slot) -> Option<T> {
-    (!value.is_empty()).then(|| value.take().into_inner())
-}
-
 impl Request {
     pub(crate) const fn new() -> Self {
         Self::None
     }
 
-    /// Starts a send of `value`, or a receive, unless one is under way; and looks how far it is.
+    pub(crate) fn is_under_way(&self) -> bool {
+        !matches!(self, Self::None)
+    }
+
+    /// Starts a send of what `carrier` gives, or a receive, unless one is under way; and looks how far it
+    /// is. A shy one takes part in tokio's cooperative budget.
     #[inline(always)]
-    pub(crate) fn poll<T: Send + 'static, const IS_INPUT: bool>(
+    pub(crate) fn poll<const IS_INPUT: bool>(
         &mut self,
         port: &Handle<IS_INPUT>,
-        value: &mut Option<T>,
-        waker: &Waker,
-    ) -> Poll<Outcome<T>> {
-        let mut waiting = None;
-        if let Self::None = self {
-            if let Some(Progress::Ended(status)) = port.start(value, Manner::Wait, &mut waiting) {
-                return Poll::Ready((status, value.take()));
-            } else if let Some(operation) = waiting {
-                // There is nothing to drop.
-                mem::forget(mem::replace(self, Self::Step(operation)));
-            }
-        }
-        let Self::Step(operation) = self else {
-            return self.poll_far(port, value, waker).map(|status| (status, value.take()));
+        carrier: &mut impl Carrier,
+        cx: &mut Context<'_>,
+        habit: Habit,
+    ) -> Poll<Status> {
+        #[cfg(feature = "tokio")]
+        let budget = match habit.is_shy() {
+            true => Some(ready!(tokio::task::coop::poll_proceed(cx))),
+            false => None,
         };
+        let status = ready!(self.advance(port, carrier, cx.waker(), habit));
+        #[cfg(feature = "tokio")]
+        budget.inspect(|budget| budget.made_progress());
+        Poll::Ready(status)
+    }
+
+    #[inline(always)]
+    fn advance<const IS_INPUT: bool>(
+        &mut self,
+        port: &Handle<IS_INPUT>,
+        carrier: &mut impl Carrier,
+        waker: &Waker,
+        habit: Habit,
+    ) -> Poll<Status> {
+        match self {
+            Self::None => {
+                let mut waiting = None;
+                if let Some(Progress::Ended(status)) =
+                    port.start(carrier, Manner::Wait(habit), &mut waiting)
+                {
+                    return Poll::Ready(status);
+                } else if let Some(operation) = waiting {
+                    // There is nothing to drop.
+                    mem::forget(mem::replace(self, Self::Step(operation)));
+                }
+            }
+            Self::Step(it) if it.status() == Status::Waiting && it.habit().is_shy() => {
+                port.connector.attend(port.socket, it)
+            }
+            _ => {}
+        }
+        let Self::Step(operation) = self else { return self.poll_far(port, carrier, waker) };
         ready!(operation.poll(waker));
         let Self::Step(operation) = mem::take(self) else { unreachable!() };
-        Poll::Ready((port.connector.collect(port.socket, operation, value), value.take()))
+        Poll::Ready(port.connector.collect(port.socket, operation, carrier))
     }
 
     #[inline(never)]
@@ -94,13 +121,13 @@ impl Request {
             Self::Far(errand) => value = errand.withdraw(),
             Self::None | Self::Closing(_) => {}
         }
-        unpack(value)
+        (!value.is_empty()).then(|| value.take().into_inner())
     }
 
     /// Takes the operation back. An unsent value is dropped, and a received one goes to the next receive.
     #[inline]
     pub(crate) fn cancel(&mut self, port: &Port) {
-        if !matches!(self, Self::None) {
+        if self.is_under_way() {
             self.cancel_started(port);
         }
     }

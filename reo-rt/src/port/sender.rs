@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{SendError, SendTimeoutError, TrySendError};
 
-use super::{ClosedFuture, Handle, Patience, Port, SendFuture};
-use crate::wait::Status;
+use super::{ClosedFuture, Handle, Patience, SendFuture};
+use crate::wait::{Habit, Status};
 
 /// Sends values to an `input` port of a connector.
 ///
@@ -27,21 +27,11 @@ pub struct Sender<T> {
 }
 
 impl<T> Sender<T> {
-    pub(crate) fn new(port: Port) -> Self {
-        Self { port: Handle::new(port), values: PhantomData }
+    pub(crate) fn new(port: Handle<true>) -> Self {
+        Self { port, values: PhantomData }
     }
 
-    /// Closes the port for all clones. Sends that are waiting fail.
-    pub fn close(&self) {
-        self.port.close();
-    }
-
-    /// Whether a panic in one of the connector's functions, or in a `Clone`, disconnected it.
-    pub fn is_poisoned(&self) -> bool {
-        self.port.is_poisoned()
-    }
-
-    /// Waits until no send on this port can complete any more.
+    /// Waits until no send on this port can complete any more. Cancelling it has no effect.
     pub fn closed(&self) -> ClosedFuture<'_> {
         ClosedFuture::new(&self.port)
     }
@@ -68,11 +58,7 @@ impl<T: Send + 'static> Sender<T> {
     /// `Full` if the send would have to wait, and `Disconnected` if it can never complete.
     #[inline]
     pub fn try_send(&self, value: T) -> Result<(), TrySendError<T>> {
-        match self.port.perform(Some(value), Patience::None) {
-            (_, None) => Ok(()),
-            (Status::Waiting, Some(value)) => Err(TrySendError::Full(value)),
-            (_, Some(value)) => Err(TrySendError::Disconnected(value)),
-        }
+        self.port.try_send(value)
     }
 
     /// Sends a value, and blocks for at most `timeout`.
@@ -93,9 +79,14 @@ impl<T: Send + 'static> Sender<T> {
         self.send_timed(value, Patience::Until(deadline))
     }
 
-    /// Sends a value from a task, with the result of [`send`](Self::send).
+    /// Sends from a task, but **a send that loses a `select!` may have been made**; that of an
+    /// [`AsyncSender`](crate::AsyncSender) is safe to cancel at a buffer.
+    ///
+    /// It has the result of [`send`](Self::send), and is pending from its first poll: another party may fire
+    /// its step at any time. Cancelling it withdraws the send unless that has happened, which
+    /// [`SendFuture::withdraw`] tells.
     pub fn send_async(&self, value: T) -> SendFuture<'_, T> {
-        SendFuture::new(&self.port, value)
+        SendFuture::new(&self.port, value, Habit::Eager)
     }
 
     fn send_timed(&self, value: T, patience: Patience) -> Result<(), SendTimeoutError<T>> {

@@ -34,6 +34,7 @@ impl Cell {
     #[inline(never)]
     fn make_way(&mut self, id: CellId, values: &mut Values) {
         if self.level == self.capacity {
+            self.count += 1;
             values.discard(id.slot());
             self.advance(&mut values[id.slot()]);
         } else if matches!(self.body, Body::Bare) {
@@ -116,8 +117,10 @@ impl State {
     /// Drops all that a cell holds, and leaves it no room. The other end of a ring must follow before
     /// any lock is released.
     pub(crate) fn dismantle(&mut self, id: CellId) {
+        self.refresh(id);
         self.values.discard(id.slot());
         let cell = self.change(id);
+        cell.count += u64::from(cell.level.min(cell.capacity));
         (cell.level, cell.capacity) = (0, 0);
         let junk = match std::mem::take(&mut cell.body) {
             Body::Reader(ring) => Junk::Queue(ring),

@@ -32,6 +32,8 @@ impl State {
             _ if !program.is_serial => self.run_ops(&program.code),
             _ => self.run_alone(program, runner),
         }
+        caller.iter().for_each(|port| self.cells[port.index()].count += 1);
+        program.drops.iter().for_each(|part| self.cells[part.index()].count += 1);
         if program.code.ports.len() > usize::from(caller.is_some()) {
             self.complete(&program.code.ports, caller);
         }

@@ -3,6 +3,7 @@
 //! Nothing here takes a region's lock, or looks into another region.
 
 mod buffers;
+mod crowd;
 mod custodian;
 mod entry;
 mod fire;
@@ -10,6 +11,7 @@ mod lines;
 mod listed;
 mod ports;
 mod routine;
+mod seats;
 mod set;
 mod shortcut;
 mod state;
@@ -20,6 +22,7 @@ use reo_automata::net::{Kind, Net};
 use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
 
+pub(crate) use crowd::Setting;
 pub(crate) use custodian::{Course, Custodian};
 pub(crate) use entry::{Entry, Rights};
 pub(crate) use fire::Runner;
@@ -27,7 +30,7 @@ pub(crate) use listed::{Listed, Next};
 pub(crate) use routine::{Applied, Picked};
 pub use routine::{Apply, Firing, Pick};
 pub(crate) use set::{Reading, Regions};
-pub(crate) use shortcut::{PortSet, Shortcut};
+pub(crate) use shortcut::Shortcut;
 pub(crate) use state::{Body, State};
 
 use crate::layout::{Blueprint, Layout, Listing};
@@ -113,7 +116,7 @@ impl Region {
         for (cell, purpose) in state.cells.iter_mut().zip(&blueprint.cells) {
             match net.kind(purpose.part) {
                 Kind::Input | Kind::Output => cell.body = Body::Port(Default::default()),
-                Kind::Buffer(_) => cell.capacity = 1,
+                Kind::Buffer(_) => (cell.capacity, cell.places) = (1, 1),
                 _ => {}
             }
         }
@@ -181,6 +184,7 @@ impl Region {
     pub(crate) fn is_at_rest(&self) -> bool {
         let Finder::Listed(listed) = &self.finder else { return false };
         self.watched == 0
+            && !self.state.is_fussy()
             && self.state.waiting == 0
             && (self.is_idle() || !listed.is_long() && self.state.watching == 0)
     }

@@ -2,25 +2,19 @@
 
 use reo_automata::code::CellId;
 
-use super::state::{Body, Cell, Crowd, Port, State};
+use super::crowd::{Bench, Crowd};
+use super::state::{Body, Cell, Port, State};
 use crate::value::{Hand, Junk, Slot};
-use crate::wait::{Operation, Status};
+use crate::wait::{Operation, Status, Waiter};
 
 impl Port {
-    fn crowd(&mut self) -> &mut Crowd {
+    pub(super) fn crowd(&mut self) -> &mut Crowd {
         self.crowd.get_or_insert_default()
     }
 
     #[inline]
     pub(super) fn has_returns(&self) -> bool {
         self.crowd.as_ref().is_some_and(|crowd| !crowd.returns.is_empty())
-    }
-
-    /// Makes the next operation the first, and tells whether there is one.
-    #[inline(never)]
-    fn move_up(&mut self, slot: &mut Slot) -> bool {
-        self.first = self.crowd().behind.pop_first().map(|(_, next)| next);
-        self.first.as_ref().inspect(|next| next.unload(slot)).is_some()
     }
 
     #[inline(always)]
@@ -38,7 +32,7 @@ fn port(body: &mut Body) -> &mut Port {
 
 impl State {
     #[inline]
-    fn port(&mut self, id: CellId) -> &mut Port {
+    pub(super) fn port(&mut self, id: CellId) -> &mut Port {
         port(&mut self.cells[id.index()].body)
     }
 
@@ -69,8 +63,7 @@ impl State {
         if is_dead {
             operation.end(Status::Disconnected);
         } else {
-            self.port(id).crowd().behind.insert(operation.turn(), operation.clone());
-            self.waiting += 1;
+            self.sit_out(id, Bench::Eager, operation.clone());
         }
         operation
     }
@@ -81,8 +74,7 @@ impl State {
         if self.cells[id.index()].is_dead {
             operation.end(Status::Disconnected);
         } else {
-            self.port(id).crowd().observers.insert(operation.turn(), operation.clone());
-            self.observers += 1;
+            self.sit_out(id, Bench::Observers, operation.clone());
         }
         operation
     }
@@ -91,21 +83,27 @@ impl State {
     #[inline(never)]
     pub(super) fn complete(&mut self, ports: &[CellId], caller: Option<CellId>) {
         for &port in ports.iter().filter(|&&port| Some(port) != caller) {
+            self.cells[port.index()].count += 1;
             self.end_first(port, Status::Done);
         }
     }
 
     /// Ends the first operation at a port, which gets what is left in the slot.
     #[inline(always)]
-    fn end_first(&mut self, id: CellId, status: Status) {
+    pub(crate) fn end_first(&mut self, id: CellId, status: Status) {
         let (cell, values) = self.change_with_values(id);
         let (port, slot) = (port(&mut cell.body), &mut values[id.slot()]);
         let operation = port.first.take().expect("an operation waits");
         if !slot.is_empty() {
             operation.store(slot);
         }
-        cell.level = u32::from(port.crowd.is_some() && port.move_up(slot));
+        let is_crowded = port.crowd.as_ref().is_some_and(|crowd| !crowd.is_idle());
+        cell.level = 0;
         self.waiting -= 1;
+        if is_crowded {
+            self.release(id, &operation);
+            self.reseat(id);
+        }
         self.tell(&operation, status);
     }
 
@@ -115,39 +113,38 @@ impl State {
         if status != Status::Waiting
             && let Some(waiter) = operation.end(status)
         {
-            match self.wake {
-                None => self.wake = Some(waiter),
-                Some(_) => self.more_wakes.push(waiter),
-            }
+            self.wake_later(waiter);
         }
     }
 
-    /// Ends an operation that still waits, or with `Waiting` withdraws it. A send keeps its value.
+    #[inline(always)]
+    pub(super) fn wake_later(&mut self, waiter: Waiter) {
+        match self.wake {
+            None => self.wake = Some(waiter),
+            Some(_) => self.more_wakes.push(waiter),
+        }
+    }
+
+    /// Ends an operation if it is still at its port, or with `Waiting` withdraws it. A send keeps its value.
     pub(crate) fn end(&mut self, id: CellId, turn: u64, status: Status) {
-        let port = self.port(id);
-        if port.first.as_ref().is_some_and(|first| first.turn() == turn) {
-            return self.end_first(id, status);
+        if let Some(operation) = self.lift(id, turn) {
+            self.release(id, &operation);
+            self.reseat(id);
+            self.tell(&operation, status);
         }
-        let Crowd { behind, observers, .. } = port.crowd();
-        let (operation, count) = match behind.remove(&turn) {
-            Some(operation) => (operation, &mut self.waiting),
-            None => (observers.remove(&turn).expect("it still waits"), &mut self.observers),
-        };
-        *count -= 1;
-        self.tell(&operation, status);
     }
 
-    /// The turns of the operations that wait for a step at a port.
-    pub(crate) fn turns(&mut self, id: CellId) -> Vec<u64> {
+    /// The turns of the operations that wait at a port for a step, or of all.
+    pub(crate) fn turns(&mut self, id: CellId, with_observers: bool) -> Vec<u64> {
         let port = self.port(id);
-        let behind = port.crowd.iter().flat_map(|crowd| crowd.behind.keys());
-        port.first.iter().map(Operation::turn).chain(behind.copied()).collect()
+        let others = port.crowd.iter().flat_map(|crowd| crowd.turns(with_observers));
+        port.first.iter().map(Operation::turn).chain(others).collect()
     }
 
-    /// Lets a send that waits behind the first trade values with it. Tells whether it still waits.
+    /// Lets a send that is not the first trade values with that. Tells whether it still waits.
     pub(crate) fn trade_offers(&mut self, id: CellId, turn: u64) -> bool {
         let port = port(&mut self.cells[id.index()].body);
-        let Some(other) = port.crowd.as_ref().and_then(|crowd| crowd.behind.get(&turn)) else {
+        let Some(other) = port.crowd.as_ref().and_then(|crowd| crowd.get(turn)) else {
             return port.first.as_ref().is_some_and(|first| first.turn() == turn);
         };
         let mut first = self.values[id.slot()].split_off();
@@ -159,7 +156,8 @@ impl State {
     /// Whether anybody waits at a port, for a step or for its end.
     pub(crate) fn is_awaited(&mut self, id: CellId) -> bool {
         let port = self.port(id);
-        port.first.is_some() || port.crowd.as_ref().is_some_and(|it| !it.observers.is_empty())
+        port.first.is_some()
+            || port.crowd.as_ref().is_some_and(|it| it.turns(true).next().is_some())
     }
 
     /// Whether a receive would find a value that a cancelled one has given back.
@@ -169,18 +167,26 @@ impl State {
 
     /// Passes the value of a cancelled receive on to the next.
     pub(crate) fn give_back(&mut self, id: CellId, receive: Operation) {
-        let (mut value, turn) = (Slot::empty(), receive.turn());
         if self.cells[id.index()].is_closed {
+            let mut value = Slot::empty();
             receive.unload(&mut value);
-            self.values.trash.push(Junk::Value(value));
-        } else if let Some(next) = &self.port(id).first {
+            return self.values.trash.push(Junk::Value(value));
+        }
+        let returns = &mut self.port(id).crowd().returns;
+        returns.insert(returns.partition_point(|other| other.turn() < receive.turn()), receive);
+        self.serve_returns(id);
+    }
+
+    /// Hands the values that were given back to the receives that are seated.
+    pub(crate) fn serve_returns(&mut self, id: CellId) {
+        while let Port { first: Some(next), crowd: Some(crowd), .. } = self.port(id)
+            && let Some(receive) = crowd.returns.pop_front()
+        {
+            let (next, mut value) = (next.clone(), Slot::empty());
             receive.unload(&mut value);
             next.store(&mut value);
-            next.set_turn(turn);
             self.end_first(id, Status::Done);
-        } else {
-            let returns = &mut self.port(id).crowd().returns;
-            returns.insert(returns.partition_point(|other| other.turn() < turn), receive);
+            next.set_turn(receive.turn());
         }
     }
 
@@ -190,17 +196,14 @@ impl State {
         if !is_input {
             // Of a step that has panicked.
             self.values.discard(id.slot());
-        }
-        while self.cells[id.index()].level > 0 {
+        } else if self.first(id).is_some() && self.values[id.slot()].is_empty() {
             // A value that such a step has taken cannot be handed back.
-            let is_taken = is_input && self.values[id.slot()].is_empty();
-            self.end_first(id, if is_taken { Status::Done } else { Status::Disconnected });
+            self.end_first(id, Status::Done);
         }
-        while let Some((_, observer)) =
-            self.port(id).crowd.as_mut().and_then(|it| it.observers.pop_first())
-        {
-            self.observers -= 1;
-            self.tell(&observer, Status::Disconnected);
+        if self.is_awaited(id) {
+            for turn in self.turns(id, true) {
+                self.end(id, turn, Status::Disconnected);
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use reo_automata::net::{Condition, PartId};
 use reo_automata::partition::RegionId;
 
-use super::{Region, State};
+use super::{Cell, Region, State};
 use crate::layout::Layout;
 
 /// A part at one moment.
@@ -13,9 +13,11 @@ use crate::layout::Layout;
 pub(crate) struct Reading {
     pub(crate) level: u32,
     pub(crate) capacity: u32,
+    pub(crate) places: u32,
     pub(crate) is_closed: bool,
     pub(crate) is_dead: bool,
     pub(crate) ended: u64,
+    pub(crate) count: u64,
 }
 
 impl Reading {
@@ -69,8 +71,8 @@ impl Regions {
         let Some(place) = layout.place(part) else { return Reading::default() };
         let state = &mut self[place.region].state;
         let (ended, cell) = (state.ended(place.cell), state.refresh(place.cell));
-        let (is_closed, is_dead) = (cell.is_closed, cell.is_dead);
-        Reading { level: cell.level, capacity: cell.capacity, is_closed, is_dead, ended }
+        let &Cell { level, capacity, places, is_closed, is_dead, count, .. } = cell;
+        Reading { level, capacity, places, is_closed, is_dead, ended, count }
     }
 }
 

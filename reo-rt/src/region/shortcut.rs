@@ -11,33 +11,47 @@ use super::Region;
 use super::state::Body;
 use crate::value::{Carrier, Moving};
 
-/// Some ports of one region. Only those with the first 64 cells can be among them.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct PortSet(u64);
-
-impl PortSet {
-    pub(crate) fn of(port: CellId) -> Self {
-        Self(1_u64.checked_shl(port.0).unwrap_or(0))
-    }
-}
-
 /// The end of a ring, taken out of its cell.
 #[derive(Default)]
 #[repr(C)]
 pub(crate) struct Shortcut {
-    /// Those that may use it. None while the end is in its cell.
-    ports: PortSet,
+    /// The port that may use it, and how often it has. None while the end is in its cell.
+    user: Option<CellId>,
+    passed: u64,
     level: u32,
     pub(crate) capacity: u32,
     end: Body,
-    /// The cell and the ports that it had last, during this stay apart.
-    last: Option<(CellId, PortSet)>,
+    /// The cell that it had last, during this stay apart, and those among the first 64 cells that are ports
+    /// which have had it.
+    last: Option<(CellId, u64)>,
+}
+
+fn bit(port: CellId) -> u64 {
+    1_u64.checked_shl(port.0).unwrap_or(0)
 }
 
 impl Shortcut {
     #[inline(always)]
-    pub(crate) fn serves(&self, port: PortSet) -> bool {
-        self.ports.0 & port.0 != 0
+    pub(crate) fn serves(&self, port: CellId) -> bool {
+        self.user == Some(port)
+    }
+
+    /// Goes over to another port that has had it before, and tells whether it could.
+    #[inline]
+    pub(crate) fn turn_to(&mut self, port: CellId, region: &mut Option<Box<Region>>) -> bool {
+        let is_known =
+            self.user.is_some() && self.last.is_some_and(|(_, all)| all & bit(port) != 0);
+        if let Some(region) = region.as_mut().filter(|_| is_known) {
+            self.hand_to(Some(port), region);
+        }
+        is_known
+    }
+
+    #[inline]
+    fn hand_to(&mut self, user: Option<CellId>, region: &mut Region) {
+        if let Some(former) = mem::replace(&mut self.user, user) {
+            region.state.cells[former.index()].count += mem::take(&mut self.passed);
+        }
     }
 
     /// Takes over the only step of a port, which has just fired, if that is of this kind.
@@ -45,11 +59,10 @@ impl Shortcut {
     pub(crate) fn open(&mut self, region: &mut Region, port: CellId) {
         let ring = region.listing().and_then(|it| it.links[port.index()].entrance.shortcut);
         if let Some(ring) = ring.filter(|ring| region.state.values[ring.slot()].is_empty()) {
-            let others = self.last.filter(|&(last, _)| last == ring).map_or(0, |(_, it)| it.0);
+            let others = self.last.filter(|&(last, _)| last == ring).map_or(0, |(_, all)| all);
             let cell = region.state.change(ring);
-            self.ports = PortSet(others | PortSet::of(port).0);
-            (self.level, self.capacity, self.last) =
-                (cell.level, cell.capacity, Some((ring, self.ports)));
+            (self.user, self.last) = (Some(port), Some((ring, others | bit(port))));
+            (self.level, self.capacity) = (cell.level, cell.capacity);
             mem::swap(&mut self.end, &mut cell.body);
         }
     }
@@ -57,10 +70,21 @@ impl Shortcut {
     /// Puts the end back, for the region to use.
     #[inline(always)]
     pub(crate) fn close(&mut self, region: &mut Region) {
-        if let Some((ring, _)) = self.last.filter(|_| !matches!(self.end, Body::Bare)) {
+        if let (Some(_), Some((ring, _))) = (self.user, self.last) {
+            self.hand_to(None, region);
             let cell = &mut region.state.cells[ring.index()];
-            (self.ports, cell.level) = (PortSet::default(), self.level);
+            cell.level = self.level;
             mem::swap(&mut self.end, &mut cell.body);
+        }
+    }
+
+    /// How many values a ring holds, if this is its end.
+    pub(crate) fn len(&self, ring: CellId) -> Option<usize> {
+        match &self.end {
+            _ if self.last.is_none_or(|(own, _)| own != ring) => None,
+            Body::Reader(ring) => Some(ring.len()),
+            Body::Writer(ring) => Some(ring.len()),
+            _ => None,
         }
     }
 
@@ -76,7 +100,7 @@ impl Shortcut {
         let Body::Writer(ring) = &mut self.end else { unreachable!("an input writes its ring") };
         while let Some(value) = carrier.unload() {
             ring.push(Moving::new(value), self.capacity);
-            self.level += 1;
+            (self.level, self.passed) = (self.level + 1, self.passed + 1);
             if !carrier.has_more() || self.level == self.capacity {
                 break;
             }
@@ -95,7 +119,7 @@ impl Shortcut {
         }
         let Body::Reader(ring) = &mut self.end else { unreachable!("an output reads its ring") };
         loop {
-            self.level -= 1;
+            (self.level, self.passed) = (self.level - 1, self.passed + 1);
             carrier.load(ring.pop().into_inner());
             if !carrier.has_more() || self.level == 0 {
                 ring.release();

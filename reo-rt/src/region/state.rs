@@ -1,9 +1,8 @@
 //! The cells of a region: the present state of its parts.
 
-use std::collections::{BTreeMap, VecDeque};
-
 use reo_automata::code::CellId;
 
+use super::crowd::Crowd;
 use crate::layout::{Need, Subject};
 use crate::value::{Consumer, Function, Producer, Values};
 use crate::wait::{Operation, Waiter, should_slip, slip};
@@ -15,7 +14,9 @@ pub(crate) struct Cell {
     /// Whether an operation waits at a port, how many values a buffer holds, or which state an automaton
     /// is in. The reader of a ring may know of too few values, and its writer of too many.
     pub(crate) level: u32,
+    /// How many places a buffer has, and how many it had before it was cut off.
     pub(crate) capacity: u32,
+    pub(crate) places: u32,
     /// Its place in the list of changed cells: 0 if it is not in it, else 1 + the list's rest.
     link: u32,
     /// This region waits for the other end of the ring to move.
@@ -28,6 +29,8 @@ pub(crate) struct Cell {
     pub(crate) is_dead: bool,
     /// An operation at the port may wait in vain, for all that is known.
     pub(crate) is_doubtful: bool,
+    /// How many operations a port has completed, or how many values another part has dropped.
+    pub(crate) count: u64,
     pub(crate) body: Body,
 }
 
@@ -55,25 +58,17 @@ pub(crate) struct Port {
     pub(super) crowd: Option<Box<Crowd>>,
 }
 
-/// What a port seldom needs. Keys are turns.
-#[derive(Default)]
-pub(super) struct Crowd {
-    pub(super) behind: BTreeMap<u64, Operation>,
-    /// Those that wait only for the port to disconnect.
-    pub(super) observers: BTreeMap<u64, Operation>,
-    /// Receives that were cancelled after their step, and still hold their values.
-    pub(super) returns: VecDeque<Operation>,
-}
-
 /// The present state of a region.
 #[derive(Default)]
 #[repr(C)]
 pub(crate) struct State {
     /// The list of changed cells: 0 if empty, else 1 + its first.
     changed: u32,
-    /// How many operations wait for a step, and how many for a disconnection.
+    /// How many operations a step may fire for, and how many others wait.
     pub(crate) waiting: u32,
     pub(crate) observers: u32,
+    /// How many ports are fussy.
+    pub(super) fussy: u32,
     /// How many rings it is watching.
     pub(crate) watching: u32,
     pub(crate) cells: Vec<Cell>,
@@ -83,6 +78,8 @@ pub(crate) struct State {
     pub(crate) more_wakes: Vec<Waiter>,
     /// The rings that it has begun to watch, and whose other ends have yet to be told.
     pub(crate) new_watches: Vec<CellId>,
+    /// The ports that may have something reserved, or shy sends with different prospects.
+    pub(super) noted: Vec<CellId>,
 }
 
 impl Body {

@@ -39,7 +39,7 @@ impl Turns {
 
     /// Notes that a step fires. If it has not left its line, it keeps its place there for one more turn.
     #[inline(always)]
-    pub(super) fn take(&mut self, step: StepId) {
+    pub(crate) fn take(&mut self, step: StepId) {
         // With one step there is no choice, and so nothing that another core would have to fetch.
         if self.standings.len() > 1 {
             self.clock += 1;

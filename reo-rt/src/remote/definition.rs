@@ -7,7 +7,7 @@ use std::any::Any;
 use super::codec::Codec;
 use super::member::FarPort;
 use crate::sync::Arc;
-use crate::{Receiver, Sender, port};
+use crate::{AsyncReceiver, AsyncSender, Receiver, Sender, port};
 
 /// A connector whose definition has `#[reo(remote)]`, and whose ports' types have serde's traits.
 ///
@@ -21,7 +21,7 @@ pub trait Remote {
     fn describe(&self) -> Description;
 }
 
-/// A [`Sender`] or [`Receiver`] whose values are `Serialize` and `DeserializeOwned`.
+/// A sender or receiver, of either kind, whose values are `Serialize` and `DeserializeOwned`.
 pub trait Port: Sealed {}
 
 pub trait Sealed {
@@ -49,7 +49,7 @@ macro_rules! ports {
             }
 
             fn restore(Claimed(port): Claimed) -> Self {
-                Self::new(port)
+                Self::new(Arc::new(port).into())
             }
 
             fn declaration(name: &str) -> String {
@@ -68,7 +68,7 @@ macro_rules! ports {
     )*};
 }
 
-ports!(Sender: "input", Receiver: "output");
+ports!(Sender: "input", Receiver: "output", AsyncSender: "input", AsyncReceiver: "output");
 
 /// Built by generated code.
 pub struct Description {

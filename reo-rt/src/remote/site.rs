@@ -84,7 +84,7 @@ impl<C> Site<C> {
         self.call(Request::Claim(id))?;
         let (connector, socket) = (twin.port.connector.clone(), twin.port.socket);
         let far = Arc::new(FarPort::new(self.member.clone(), id, twin));
-        Ok(P::restore(Claimed(crate::port::Port { connector, socket, far: Some(far) })))
+        Ok(P::restore(Claimed(crate::port::Port::new(connector, socket, Some(far)))))
     }
 
     /// Blocks until every port of the connector has been claimed and closed. This is for a host that only serves.

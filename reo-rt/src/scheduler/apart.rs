@@ -10,13 +10,14 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use crossbeam_utils::CachePadded;
+use reo_automata::code::CellId;
 use reo_automata::partition::RegionId;
 
 use super::chores::Chores;
 use super::operations::{Manner, Progress, Socket};
 use super::{Connector, Locked, Phase};
 use crate::lock::{Guard, SpinLock};
-use crate::region::{Entry, PortSet, Region, Rights, Shortcut};
+use crate::region::{Entry, Region, Rights, Shortcut};
 use crate::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::value::{Carrier, Hand};
 use crate::wait::Status;
@@ -51,7 +52,7 @@ pub(crate) struct Threshold<'a>(Option<Held<'a>>);
 #[derive(Clone)]
 pub(crate) struct Door {
     outpost: Arc<CachePadded<Outpost>>,
-    port: PortSet,
+    port: CellId,
 }
 
 impl Outpost {
@@ -73,8 +74,8 @@ impl Door {
             return Err(Threshold(None));
         }
         let mut held = self.outpost.quarters.lock();
-        let shortcut = &mut held.shortcut;
-        let is_done = shortcut.serves(self.port)
+        let Quarters { shortcut, region } = &mut *held;
+        let is_done = (shortcut.serves(self.port) || shortcut.turn_to(self.port, region))
             && if IS_INPUT { shortcut.send(carrier) } else { shortcut.receive(carrier) };
         if is_done { Ok(()) } else { Err(Threshold(Some(held))) }
     }
@@ -101,13 +102,32 @@ impl Door {
 
     /// One that never opens.
     pub(crate) fn shut() -> Self {
-        Self { outpost: Outpost::new(), port: PortSet::default() }
+        Self { outpost: Outpost::new(), port: CellId(0) }
     }
 }
 
 impl Connector {
     pub(crate) fn door(&self, Socket { place, .. }: Socket) -> Door {
-        Door { outpost: self.outposts[place.region.index()].clone(), port: PortSet::of(place.cell) }
+        Door { outpost: self.outposts[place.region.index()].clone(), port: place.cell }
+    }
+
+    /// How many values a buffer holds, and how many places it was given. Its region stays where it is.
+    pub(crate) fn measure(&self, id: RegionId, buffer: CellId) -> (usize, u32) {
+        let measure = |region: &mut Region| {
+            let cell = region.state.refresh(buffer);
+            (cell.level as usize, cell.places)
+        };
+        loop {
+            let mut held = self.outposts[id.index()].quarters.lock();
+            if let Quarters { shortcut, region: Some(region) } = &mut *held {
+                let (len, places) = measure(region);
+                return (shortcut.len(buffer).unwrap_or(len), places);
+            }
+            drop(held);
+            if let Some(region) = self.lock().regions.home(id) {
+                return measure(region);
+            }
+        }
     }
 
     #[inline(never)]

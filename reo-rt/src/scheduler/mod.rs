@@ -8,8 +8,10 @@
 
 mod apart;
 mod chores;
+mod habits;
 mod operations;
 mod settle;
+mod vetting;
 
 use std::any::Any;
 use std::ops::{Deref, DerefMut};

@@ -10,7 +10,7 @@ use super::{Connector, Locked, Phase};
 use crate::layout::{Place, StepId};
 use crate::region::{Entry, Region};
 use crate::value::{Hand, Slot};
-use crate::wait::{Operation, Status};
+use crate::wait::{Arm, Habit, Operation, Status};
 
 /// Where a port meets its connector.
 #[derive(Clone, Copy, Debug)]
@@ -24,11 +24,12 @@ pub(crate) struct Socket {
 pub(crate) enum Manner {
     /// Be refused.
     Try,
-    /// The same, but nobody relies on the refusal, so the word of a ring is enough.
+    /// The same, but nobody relies on the refusal, so the word of a ring is enough. It tells whether
+    /// lingering could help.
     Glance,
     /// Come back soon if only rings stand in its way, and else wait.
     Linger,
-    Wait,
+    Wait(Habit),
 }
 
 /// It fits in a register. One that is copied through memory stalls the processor for longer than a
@@ -52,13 +53,14 @@ impl Connector {
         entry: Entry,
         manner: Manner,
     ) -> Option<Progress> {
-        let is_exact = || {
-            !region.state.cells[place.cell.index()].is_doubtful
-                && self.layout.regions[place.region.index()].is_exact
-        };
+        let is_alive = || !region.state.cells[place.cell.index()].is_doubtful;
+        let is_exact = || is_alive() && self.layout.regions[place.region.index()].is_exact;
+        let refused = Progress::Ended(Status::Waiting);
         match (entry, manner) {
-            (Entry::Blocked, Manner::Try) if is_exact() => Some(Progress::Ended(Status::Waiting)),
-            (Entry::Blocked, Manner::Glance) => Some(Progress::Ended(Status::Waiting)),
+            (Entry::Blocked, Manner::Try) if is_exact() => Some(refused),
+            (Entry::Blocked | Entry::Behind, Manner::Glance) if is_alive() => {
+                Some(region.lingering(place.cell).map_or(refused, Progress::Lingers))
+            }
             (Entry::Blocked | Entry::Behind, Manner::Linger) => {
                 region.lingering(place.cell).map(Progress::Lingers)
             }
@@ -116,6 +118,14 @@ impl Connector {
         self.lock().collect(socket, operation, hand)
     }
 
+    /// Passes a value that was received, and is not wanted, to the port's next receive.
+    pub(crate) fn give_back(&self, socket: Socket, value: &mut Slot) {
+        let receive = Operation::new(0);
+        receive.store(value);
+        receive.end(Status::Done);
+        self.cancel(socket, receive);
+    }
+
     /// Takes back an operation whose result nobody wants. A value that it has received goes to the
     /// port's next receive.
     #[inline(never)]
@@ -148,7 +158,7 @@ fn unload(socket: Socket, operation: Operation, hand: &mut dyn Hand) -> Status {
 impl Locked<'_> {
     /// Fires all that a change in a region has enabled.
     #[inline(never)]
-    fn follow_up(&mut self, region: RegionId) {
+    pub(super) fn follow_up(&mut self, region: RegionId) {
         if self.phase != Phase::Running {
             self.spread(region);
         }
@@ -167,7 +177,7 @@ impl Locked<'_> {
 
     /// Recalls the region of a port, and works out what earlier closes have left open.
     #[inline(always)]
-    fn approach(&mut self, socket: Socket) {
+    pub(super) fn approach(&mut self, socket: Socket) {
         if self.regions.home(socket.place.region).is_none() || self.is_stale {
             self.prepare(socket);
         }
@@ -198,12 +208,16 @@ impl Locked<'_> {
         let (scheduler, chores) = self.split();
         let rights = scheduler.rights(&connector.layout);
         let (region, runner) = (scheduler.release(id), &connector.runner);
-        let may_wait =
-            |may_linger: bool| manner == Manner::Wait || manner == Manner::Linger && !may_linger;
+        let may_wait = |may_linger: bool| {
+            matches!(manner, Manner::Wait(_)) || manner == Manner::Linger && !may_linger
+        };
         let (mut entry, mut is_settled) = (Entry::Unknown, true);
         let result = panic::catch_unwind(AssertUnwindSafe(
             #[inline(always)]
             || {
+                if region.state.is_fussy() {
+                    return;
+                }
                 entry = region.enter(runner, (port, hand), rights, may_wait);
                 is_settled = entry != Entry::Passed || region.follow(runner, rights);
             },
@@ -246,12 +260,15 @@ impl Locked<'_> {
                 if entry == Entry::Blocked {
                     region.leave(port, hand);
                 }
-                self.post(socket, hand)
+                self.post(socket, hand, None)
             }
         };
         if operation.status() != Status::Waiting {
             Progress::Ended(unload(socket, operation, hand))
         } else if may_wait(false) {
+            if let Manner::Wait(habit @ (Habit::Future | Habit::Stream)) = manner {
+                self.turn_shy(socket, &operation, habit);
+            }
             *waiting = Some(operation);
             Progress::Waits
         } else {
@@ -287,15 +304,25 @@ impl Locked<'_> {
         Progress::Ended(if entry == Entry::Passed { Status::Done } else { Status::Disconnected })
     }
 
-    /// Lets an operation arrive, and fires what it can.
-    #[inline]
-    pub(crate) fn post(&mut self, socket: Socket, hand: &mut dyn Hand) -> Operation {
+    /// Lets an operation arrive, perhaps as an `arm` of a `select!`, and fires what it can.
+    #[inline(never)]
+    pub(crate) fn post(
+        &mut self,
+        socket: Socket,
+        hand: &mut dyn Hand,
+        arm: Option<Arm>,
+    ) -> Operation {
+        let Place { region: id, cell } = socket.place;
         self.is_used = true;
         self.approach(socket);
-        let region = &mut self.regions[socket.place.region];
+        let region = &mut self.regions[id];
         (region.streak, region.is_disturbed) = (0, true);
-        let operation = region.state.arrive(socket.place.cell, hand);
-        self.follow_up(socket.place.region);
+        let operation = region.state.arrive(cell, hand);
+        if let Some(arm) = arm.filter(|_| operation.status() == Status::Waiting) {
+            operation.set_arm(arm);
+            self.behave(socket.place, &operation, Habit::Arm);
+        }
+        self.follow_up(id);
         self.review(socket, &operation, true);
         operation
     }
@@ -311,7 +338,7 @@ impl Locked<'_> {
 
     /// Fails an operation that waits in vain.
     #[inline]
-    fn review(&mut self, socket: Socket, operation: &Operation, has_value: bool) {
+    pub(super) fn review(&mut self, socket: Socket, operation: &Operation, has_value: bool) {
         if self.ending.is_some() && operation.status() == Status::Waiting {
             self.question(socket.place, has_value.then_some(operation.turn()));
         }
@@ -341,6 +368,7 @@ impl Locked<'_> {
             self.regions[region].is_disturbed = true;
             self.regions[region].state.end(cell, operation.turn(), Status::Waiting);
             operation.end(Status::Waiting).into_iter().for_each(|it| self.chores.release(it));
+            self.regions[region].state.serve_returns(cell);
             // The next send may pass a guard that this one did not.
             self.follow_up(region);
         }

@@ -3,6 +3,7 @@
 use reo_automata::code::CellId;
 use reo_automata::partition::RegionId;
 
+use super::vetting::Detours;
 use super::{Locked, Phase, Scheduler};
 use crate::ending::{Ending, Harm};
 use crate::layout::{Place, Program, StepId};
@@ -191,6 +192,7 @@ impl Locked<'_> {
     pub(super) fn run(&mut self, id: RegionId, mut is_sure: bool) {
         let connector = self.connector;
         self.recall(id);
+        let (mut detours, mut has_vetted) = (Detours::default(), false);
         loop {
             self.spread(id);
             if self.phase != Phase::Running {
@@ -198,25 +200,39 @@ impl Locked<'_> {
             } else if self.is_stale {
                 // What has been cut off must not fire once more.
                 self.regions.schedule(id);
-                return;
+                break;
             }
+            let is_fussy = self.regions[id].state.is_fussy() || !detours.is_empty();
             let rights = self.rights(&connector.layout);
-            if !is_sure && self.regions[id].proceed(&connector.runner, rights) {
+            if !is_sure && !is_fussy && self.regions[id].proceed(&connector.runner, rights) {
                 break;
             }
             // That may have fired steps, and one that goes on apart must leave nothing untold.
             self.spread(id);
+            is_sure &= self.messages.is_empty();
             match self.next(id, is_sure || connector.layout.regions.len() == 1) {
                 Next::Fire(step) => {
-                    self.fire(id, &step, None);
+                    has_vetted |= is_fussy;
+                    if !is_fussy || self.vet(id, &step, &mut detours) {
+                        // Whoever came in meanwhile must not find operations passed over.
+                        self.may_yield &= detours.is_empty();
+                        self.fire(id, &step, None);
+                        is_sure = false;
+                        if has_vetted {
+                            detours.end(&mut self.regions[id]);
+                        }
+                    }
                     if let (Chosen::Found(found), Some(lazy)) = (step, &mut self.lazy) {
                         lazy.spare = Some(found);
                     }
                 }
+                Next::Nothing if is_fussy && detours.try_others(&mut self.regions[id]) => {}
                 Next::Nothing => break,
                 Next::Unsure => break self.unsure.push(id),
             }
-            is_sure = false;
+        }
+        if !detours.is_empty() {
+            detours.end(&mut self.regions[id]);
         }
         self.spread(id);
     }

@@ -36,6 +36,7 @@ pub(super) fn connector(
                 for end in [own, writer] {
                     let cell = &mut regions[end.region].state.cells[end.cell.index()];
                     cell.capacity = u32::try_from(capacity).unwrap_or(u32::MAX);
+                    cell.places = cell.capacity;
                 }
                 fillings.extend((!values.is_empty()).then_some((writer, values)));
             }

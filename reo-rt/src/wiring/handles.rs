@@ -5,6 +5,7 @@ use reo_automata::net::{Kind, PartId};
 use crate::port::{Port, Receiver, Sender};
 use crate::scheduler::{Connector, Socket};
 use crate::sync::Arc;
+use crate::task::{AsyncReceiver, AsyncSender};
 
 /// Hands out the ports of a new connector, one declaration after the other.
 pub struct Handles {
@@ -21,24 +22,24 @@ pub trait Field {
 /// A port that has no type yet.
 pub struct Handle(Arc<Connector>, PartId);
 
-fn next_port(ports: &mut impl Iterator<Item = Handle>) -> Port {
+fn next_port(ports: &mut impl Iterator<Item = Handle>) -> std::sync::Arc<Port> {
     let Handle(connector, id) = ports.next().expect("the macro knows how many ports there are");
     let place = connector.layout.place(id).expect("a port has a cell");
     let socket = Socket { place, is_input: connector.layout.net.kind(id) == Kind::Input };
-    Port { connector, socket, far: None }
+    Port::new(connector, socket, None).into()
 }
 
-impl<T: Send + 'static> Field for Sender<T> {
-    fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
-        Self::new(next_port(ports))
-    }
+macro_rules! fields {
+    ($($handle:ident)*) => {$(
+        impl<T: Send + 'static> Field for $handle<T> {
+            fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
+                Self::new(next_port(ports).into())
+            }
+        }
+    )*};
 }
 
-impl<T: Send + 'static> Field for Receiver<T> {
-    fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
-        Self::new(next_port(ports))
-    }
-}
+fields!(Sender Receiver AsyncSender AsyncReceiver);
 
 impl<F: Field, const N: usize> Field for [F; N] {
     fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {

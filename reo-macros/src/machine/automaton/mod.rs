@@ -34,7 +34,8 @@ pub fn lower(header: &Header, statements: &[Statement], errors: &mut Errors) -> 
             rows[step].guard = Some(RowGuard { test, outcome, sees: *sees });
         }
     }
-    let table = Table { states: states.len() as u32, rows: rows.into() };
+    let names = states.iter().map(|state| crate::tokens::name(&state.name).into()).collect();
+    let table = Table { states: states.len() as u32, names, rows: rows.into() };
     let (function, cloned) = function::function(header, &cells, &steps, &tests);
     let is_total = |test: &Test| {
         test.steps.iter().any(|&step| steps[step].guard.is_none() && steps[step].closed == 0)

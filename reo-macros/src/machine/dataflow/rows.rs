@@ -41,7 +41,7 @@ pub fn table(
         looks: 0,
         body: true,
     });
-    Some(Table { states: 1, rows: rows.collect() })
+    Some(Table { states: 1, names: Vec::new().into(), rows: rows.collect() })
 }
 
 /// The code behind the rows: it moves values between the connector and a stepper.

@@ -53,7 +53,7 @@ impl Bridge {
     }
 
     fn post(&self, mut value: Slot) -> Pending {
-        Pending::Operation(self.locked(|locked| locked.post(self.0.port.socket, &mut value)))
+        Pending::Operation(self.locked(|locked| locked.post(self.0.port.socket, &mut value, None)))
     }
 
     pub fn watch(&self) -> Pending {

@@ -1,0 +1,123 @@
+//! The operations at a port that are not its first, and which of them is seated next.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use reo_automata::search::Choice;
+
+use crate::wait::{Habit, Operation};
+
+/// Where an operation waits while another is the first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Bench {
+    /// Steps fire for these.
+    Eager,
+    Futures,
+    Streams,
+    /// Those of the last two that have been woken, and not polled since.
+    Woken,
+    /// These wait only for the port to disconnect.
+    Observers,
+}
+
+const BENCHES: [Bench; 5] =
+    [Bench::Eager, Bench::Futures, Bench::Streams, Bench::Woken, Bench::Observers];
+
+/// What shy operations have to know of their port.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Setting {
+    /// Some step may have to fire for them at once, so they take part even when they have been woken.
+    pub(crate) is_sociable: bool,
+    /// A guard looks at their values, so a step may be enabled for one and not for another.
+    pub(crate) is_tested: bool,
+}
+
+/// What a port seldom needs. Keys are turns.
+#[derive(Default)]
+pub(super) struct Crowd {
+    benches: [BTreeMap<u64, Operation>; BENCHES.len()],
+    len: usize,
+    /// Receives that were cancelled after their step, and still hold their values.
+    pub(super) returns: VecDeque<Operation>,
+    pub(super) setting: Setting,
+    /// How many on the eager bench are arms, or are owed a turn.
+    particular: u32,
+    /// How many futures have been woken. While one has, it stands for the others.
+    pub(super) woken_futures: u32,
+    /// Earlier turns are passed over for now.
+    pub(super) horizon: u64,
+    /// The transitions that are kept for the operation with this turn.
+    pub(super) reserved: Option<(u64, Vec<Choice>)>,
+    /// Whether the region counts the port as fussy, and has it among those to look at.
+    pub(super) is_fussy: bool,
+    pub(super) is_noted: bool,
+}
+
+impl Bench {
+    pub(super) fn of(operation: &Operation) -> Self {
+        match operation.habit() {
+            Habit::Eager | Habit::Arm | Habit::Owed => Self::Eager,
+            _ if operation.is_woken() => Self::Woken,
+            Habit::Future => Self::Futures,
+            Habit::Stream => Self::Streams,
+        }
+    }
+}
+
+impl Crowd {
+    fn bench(&self, bench: Bench) -> &BTreeMap<u64, Operation> {
+        &self.benches[bench as usize]
+    }
+
+    /// Whether the port can do without it, until another operation waits.
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        self.len == 0 && !self.is_fussy && self.reserved.is_none()
+    }
+
+    pub(super) fn add(&mut self, bench: Bench, operation: Operation) {
+        self.len += 1;
+        self.particular += u32::from(bench == Bench::Eager && operation.habit() != Habit::Eager);
+        self.benches[bench as usize].insert(operation.turn(), operation);
+    }
+
+    pub(super) fn remove(&mut self, turn: u64) -> Option<(Bench, Operation)> {
+        let remove = |bench| Some((bench, self.benches[bench as usize].remove(&turn)?));
+        let (bench, operation) = BENCHES.into_iter().find_map(remove)?;
+        self.len -= 1;
+        self.particular -= u32::from(bench == Bench::Eager && operation.habit() != Habit::Eager);
+        Some((bench, operation))
+    }
+
+    pub(super) fn get(&self, turn: u64) -> Option<&Operation> {
+        self.benches.iter().find_map(|bench| bench.get(&turn))
+    }
+
+    /// The turns of those that wait for a step, or of all.
+    pub(super) fn turns(&self, with_observers: bool) -> impl Iterator<Item = u64> {
+        let benches =
+            BENCHES.into_iter().filter(move |&it| with_observers || it != Bench::Observers);
+        benches.flat_map(|bench| self.bench(bench).keys().copied())
+    }
+
+    /// The benches of the shy operations that steps are to be looked for.
+    fn shy_benches(&self) -> impl Iterator<Item = &BTreeMap<u64, Operation>> {
+        let is_hushed = self.woken_futures > 0 && !self.setting.is_tested;
+        let shown = [
+            (Bench::Futures, !is_hushed),
+            (Bench::Streams, true),
+            (Bench::Woken, self.setting.is_sociable),
+        ];
+        shown.into_iter().filter(|&(_, is_shown)| is_shown).map(|(bench, _)| self.bench(bench))
+    }
+
+    /// The turn of the operation to seat, from this one on.
+    pub(super) fn next_from(&self, turn: u64) -> Option<u64> {
+        let benches = self.shy_benches().chain([self.bench(Bench::Eager)]);
+        benches.filter_map(|bench| Some(*bench.range(turn..).next()?.0)).min()
+    }
+
+    /// Whether a step for any of them would have to be vetted.
+    pub(super) fn has_particular(&self) -> bool {
+        self.particular > 0 || self.shy_benches().any(|bench| !bench.is_empty())
+    }
+}

@@ -1,0 +1,148 @@
+//! Changes which operation is the first at a port, for those that do not simply wait their turn.
+//!
+//! A step for a *shy* operation alone does not fire: the operation is woken, and takes the step when it is
+//! polled. A region in which any is seated, or an arm of a `select!` waits, is *fussy*: the scheduler vets
+//! each of its steps.
+
+use reo_automata::code::CellId;
+use reo_automata::search::Choice;
+
+use super::crowd::{Bench, Setting};
+use super::state::State;
+use crate::wait::{Habit, Operation};
+
+impl State {
+    #[inline(always)]
+    pub(crate) fn is_fussy(&self) -> bool {
+        self.fussy > 0
+    }
+
+    pub(crate) fn first(&mut self, id: CellId) -> Option<&Operation> {
+        self.port(id).first.as_ref()
+    }
+
+    fn count(&mut self, bench: Bench) -> &mut u32 {
+        if bench == Bench::Eager { &mut self.waiting } else { &mut self.observers }
+    }
+
+    pub(super) fn sit_out(&mut self, id: CellId, bench: Bench, operation: Operation) {
+        *self.count(bench) += 1;
+        self.port(id).crowd().add(bench, operation);
+    }
+
+    /// Takes an operation off its port, with its value. It must be followed by [`reseat`](Self::reseat).
+    pub(super) fn lift(&mut self, id: CellId, turn: u64) -> Option<Operation> {
+        if let Some(first) = self.port(id).first.take_if(|first| first.turn() == turn) {
+            first.store(&mut self.values[id.slot()]);
+            self.waiting -= 1;
+            return Some(first);
+        }
+        let (bench, operation) = self.port(id).crowd.as_mut()?.remove(turn)?;
+        *self.count(bench) -= 1;
+        Some(operation)
+    }
+
+    /// Forgets what was kept for an operation that leaves, or whose habit is about to change.
+    pub(super) fn release(&mut self, id: CellId, operation: &Operation) {
+        let Some(crowd) = &mut self.port(id).crowd else { return };
+        crowd.woken_futures -=
+            u32::from(operation.habit() == Habit::Future && operation.is_woken());
+        crowd.reserved.take_if(|(turn, _)| *turn == operation.turn());
+    }
+
+    /// Seats the operation whose turn it is.
+    #[inline(never)]
+    pub(super) fn reseat(&mut self, id: CellId) {
+        if self.port(id).crowd.is_some() {
+            let turn = self.first(id).map(Operation::turn);
+            if let Some(first) = turn.and_then(|turn| self.lift(id, turn)) {
+                self.sit_out(id, Bench::of(&first), first);
+            }
+            let crowd = self.port(id).crowd();
+            let (is_fussy, next) = (crowd.has_particular(), crowd.next_from(crowd.horizon));
+            let was_fussy = std::mem::replace(&mut crowd.is_fussy, is_fussy);
+            let is_notable = is_fussy && (crowd.setting.is_tested || crowd.reserved.is_some());
+            if is_notable && !std::mem::replace(&mut crowd.is_noted, true) {
+                self.noted.push(id);
+            }
+            self.fussy = self.fussy + u32::from(is_fussy) - u32::from(was_fussy);
+            if let Some(next) = next.and_then(|turn| self.lift(id, turn)) {
+                next.unload(&mut self.values[id.slot()]);
+                self.port(id).first = Some(next);
+                self.waiting += 1;
+            }
+        }
+        self.change(id).level = self.first(id).is_some().into();
+    }
+
+    /// Gives an operation that waits another habit. It counts as not woken.
+    pub(crate) fn behave(&mut self, id: CellId, turn: u64, habit: Habit, setting: Setting) {
+        let Some(operation) = self.lift(id, turn) else { return };
+        // One that is being polled keeps what is reserved for it.
+        let reserved = self.port(id).crowd().reserved.take_if(|_| habit == Habit::Eager);
+        self.release(id, &operation);
+        let crowd = self.port(id).crowd();
+        (crowd.setting, crowd.reserved) = (setting, crowd.reserved.take().or(reserved));
+        operation.set_habit(habit);
+        self.sit_out(id, Bench::of(&operation), operation);
+        self.reseat(id);
+    }
+
+    /// Wakes the first operation at a port, unless that has been done. One that is owed its turn gets the
+    /// transitions of its step `reserved`.
+    pub(crate) fn nudge(&mut self, id: CellId, reserved: &[Choice]) {
+        let operation = self.first(id).expect("an operation waits").clone();
+        let crowd = self.port(id).crowd();
+        if operation.habit() == Habit::Owed && crowd.reserved.is_none() {
+            crowd.reserved = Some((operation.turn(), reserved.to_vec()));
+        }
+        if !operation.is_woken() {
+            crowd.woken_futures += u32::from(operation.habit() == Habit::Future);
+            operation.nudge().into_iter().for_each(|waiter| self.wake_later(waiter));
+        }
+        self.reseat(id);
+    }
+
+    /// Passes over the operations before this turn, and gives the turn that held until now.
+    pub(crate) fn set_horizon(&mut self, id: CellId, turn: u64) -> u64 {
+        let former = std::mem::replace(&mut self.port(id).crowd().horizon, turn);
+        self.reseat(id);
+        former
+    }
+
+    /// Forgets the ports that no longer need looking at, and gives the others.
+    fn noted(&mut self) -> Vec<CellId> {
+        let mut noted = std::mem::take(&mut self.noted);
+        noted.retain(|&id| {
+            let crowd = self.port(id).crowd();
+            crowd.is_noted = crowd.reserved.is_some() || crowd.is_fussy && crowd.setting.is_tested;
+            crowd.is_noted
+        });
+        self.noted.clone_from(&noted);
+        noted
+    }
+
+    /// Whether a step for these ports would take what is kept for another operation.
+    pub(crate) fn trespasses(
+        &mut self,
+        ports: &[CellId],
+        is_rival: impl Fn(Choice) -> bool,
+    ) -> bool {
+        self.noted().into_iter().any(|id| {
+            let own = self.first(id).map(Operation::turn).filter(|_| ports.contains(&id));
+            let reserved = self.port(id).crowd().reserved.as_ref();
+            reserved.is_some_and(|(turn, kept)| {
+                own != Some(*turn) && kept.iter().any(|&it| is_rival(it))
+            })
+        })
+    }
+
+    /// A port at which a shy send may be in the way of another whose value a guard would let pass.
+    pub(crate) fn obstructed(&mut self) -> Option<CellId> {
+        self.noted().into_iter().find(|&id| {
+            let shy = self.first(id).filter(|it| it.habit().is_shy()).map(Operation::turn);
+            let crowd = self.port(id).crowd();
+            crowd.setting.is_tested && shy.is_some_and(|turn| crowd.next_from(turn).is_some())
+        })
+    }
+}

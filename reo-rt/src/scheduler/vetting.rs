@@ -1,0 +1,153 @@
+//! Decides whether a step of a [fussy](crate::region::State::is_fussy) region may fire.
+//!
+//! Finders know only the first operation at each port. Where its step must not fire, that operation is
+//! passed over for a while, and the finder is asked again.
+
+use reo_automata::code::CellId;
+use reo_automata::net::{Kind, Net};
+use reo_automata::partition::RegionId;
+use reo_automata::search::Choice;
+
+use super::Locked;
+use super::settle::Chosen;
+use crate::region::{Finder, Region, State};
+use crate::wait::{Habit, Operation, Status, Veto, claim};
+
+/// How many steps of shy operations are put off, in search of one that fires for them at once.
+const MOST_PUT_OFF: usize = 16;
+
+/// What has been passed over since a step last fired.
+#[derive(Default)]
+pub(super) struct Detours {
+    taken: Vec<Detour>,
+    /// The steps that shy operations have been woken for, by port and turn.
+    put_off: Vec<((CellId, u64), Vec<Choice>)>,
+    /// One of those that has to fire after all.
+    forced: Option<(CellId, u64)>,
+    times_forced: usize,
+}
+
+struct Detour {
+    port: CellId,
+    former_horizon: u64,
+    /// The port to pass over instead, if this leads to no step.
+    otherwise: Option<CellId>,
+}
+
+impl Detours {
+    fn pass_over(&mut self, state: &mut State, port: CellId, otherwise: Option<CellId>) {
+        if let Some(turn) = state.first(port).map(Operation::turn) {
+            let former_horizon = state.set_horizon(port, turn + 1);
+            self.taken.push(Detour { port, former_horizon, otherwise });
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.taken.is_empty()
+    }
+
+    /// For when no step is enabled: seats other operations, if any are left to try.
+    #[inline(never)]
+    pub(super) fn try_others(&mut self, region: &mut Region) -> bool {
+        let mut next = region.state.obstructed();
+        while next.is_none()
+            && let Some(Detour { port, former_horizon, otherwise }) = self.taken.pop()
+        {
+            region.state.set_horizon(port, former_horizon);
+            (next, region.is_disturbed) = (otherwise, true);
+        }
+        if let Some(port) = next {
+            self.pass_over(&mut region.state, port, None);
+            region.is_disturbed = true;
+        }
+        next.is_some()
+    }
+
+    /// Gives every operation its place back.
+    #[inline(never)]
+    pub(super) fn end(&mut self, region: &mut Region) {
+        while let Some(Detour { port, former_horizon, .. }) = self.taken.pop() {
+            region.state.set_horizon(port, former_horizon);
+            region.is_disturbed = true;
+        }
+        self.put_off.clear();
+        (self.forced, self.times_forced) = (None, 0);
+    }
+}
+
+/// Whether a `lossy()` or `priority()` that is in both steps prefers the first.
+fn is_preferred(net: &Net, first: &[Choice], second: &[Choice]) -> bool {
+    let mut lesser =
+        second.iter().filter(|it| it.alternative > 0 && net.kind(it.part).has_preference());
+    lesser.any(|it| first.iter().any(|own| own.part == it.part && own.alternative < it.alternative))
+}
+
+/// Whether a step may disable another that has this transition.
+fn competes(net: &Net, step: &[Choice], kept: Choice) -> bool {
+    match net.kind(kept.part) {
+        Kind::Buffer(_) => step.contains(&kept),
+        Kind::Seq | Kind::Table(_) => step.iter().any(|it| it.part == kept.part),
+        _ => false,
+    }
+}
+
+impl Locked<'_> {
+    /// Whether a step is to fire now. If so, its arms have been claimed. If not, it will not be found again
+    /// and again.
+    #[inline(never)]
+    pub(super) fn vet(&mut self, id: RegionId, step: &Chosen, detours: &mut Detours) -> bool {
+        let net = &*self.connector.layout.net;
+        let Region { state, finder, is_disturbed, .. } = &mut self.regions[id];
+        let (ports, choices) = match (step, &*finder) {
+            (Chosen::Found(found), _) => (&found.program.code.ports, &found.choices),
+            (&Chosen::Listed(id), Finder::Listed(it)) => {
+                (&it.listing.step(id).program.code.ports, &it.listing.step(id).choices)
+            }
+            (Chosen::Listed(_), Finder::Lazy(_)) => unreachable!("the region is listed"),
+        };
+        *is_disturbed = true;
+        if !ports.is_empty() && state.trespasses(ports, |kept| competes(net, choices, kept)) {
+            detours.pass_over(state, ports[0], None);
+            return false;
+        }
+        if let &[port] = &ports[..]
+            && let Some(turn) =
+                state.first(port).filter(|it| it.habit().is_shy()).map(Operation::turn)
+            && detours.forced != Some((port, turn))
+        {
+            state.nudge(port, choices);
+            if state.first(port).is_some_and(|it| it.turn() == turn) {
+                let is_new =
+                    !detours.put_off.iter().any(|it| (it.0, &it.1) == ((port, turn), choices));
+                let may_have_company = state.waiting > 1 && detours.put_off.len() < MOST_PUT_OFF;
+                detours.put_off.extend(is_new.then(|| ((port, turn), choices.clone())));
+                match (step, finder) {
+                    _ if !is_new || !may_have_company => detours.pass_over(state, port, None),
+                    (&Chosen::Listed(step), Finder::Listed(listed)) => listed.turns.take(step),
+                    _ => {}
+                }
+            }
+            return false;
+        }
+        let is_better = |(_, step): &&(_, Vec<_>)| is_preferred(net, step, choices);
+        // Preferences that go round in a circle never block.
+        if detours.times_forced < MOST_PUT_OFF
+            && let Some(&(better, _)) = detours.put_off.iter().find(is_better)
+        {
+            let times_forced = detours.times_forced + 1;
+            detours.end(&mut self.regions[id]);
+            (detours.forced, detours.times_forced) = (Some(better), times_forced);
+            return false;
+        }
+        let arm = |&port: &CellId| {
+            let first = state.first(port).filter(|it| it.habit() == Habit::Arm)?;
+            Some(((port, first.turn()), first.arm()))
+        };
+        match claim(ports.iter().filter_map(arm).collect()) {
+            Ok(()) => return true,
+            Err(Veto::Twins((one, _), (other, _))) => detours.pass_over(state, one, Some(other)),
+            Err(Veto::Stale((port, turn))) => state.end(port, turn, Status::Waiting),
+        }
+        false
+    }
+}
