@@ -1,5 +1,7 @@
 //! The operations at a port, which are served in the order in which they arrive.
 
+use std::collections::BTreeSet;
+
 use reo_automata::code::CellId;
 
 use super::crowd::{Bench, Crowd};
@@ -177,17 +179,27 @@ impl State {
         self.serve_returns(id);
     }
 
-    /// Hands the values that were given back to the receives that are seated.
+    /// Hands the values that were given back to the receives that wait. Shy ones are only woken.
     pub(crate) fn serve_returns(&mut self, id: CellId) {
-        while let Port { first: Some(next), crowd: Some(crowd), .. } = self.port(id)
-            && let Some(receive) = crowd.returns.pop_front()
-        {
-            let (next, mut value) = (next.clone(), Slot::empty());
-            receive.unload(&mut value);
-            next.store(&mut value);
-            self.end_first(id, Status::Done);
-            next.set_turn(receive.turn());
+        let turns = if self.has_returns(id) { self.turns(id, false) } else { return };
+        for turn in BTreeSet::from_iter(turns) {
+            let Some(next) = self.has_returns(id).then(|| self.lift(id, turn)).flatten() else {
+                break;
+            };
+            if next.habit().is_shy() {
+                self.rouse(id, &next);
+                self.sit_out(id, Bench::of(&next), next);
+            } else {
+                let receive = self.port(id).crowd().returns.pop_front().expect("there is one");
+                let mut value = Slot::empty();
+                receive.unload(&mut value);
+                next.store(&mut value);
+                self.release(id, &next);
+                next.set_turn(receive.turn());
+                self.tell(&next, Status::Done);
+            }
         }
+        self.reseat(id);
     }
 
     /// Fails every operation on a port, now and from now on.

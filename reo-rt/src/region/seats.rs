@@ -96,11 +96,16 @@ impl State {
         if operation.habit() == Habit::Owed && crowd.reserved.is_none() {
             crowd.reserved = Some((operation.turn(), reserved.to_vec()));
         }
+        self.rouse(id, &operation);
+        self.reseat(id);
+    }
+
+    /// Wakes a shy operation that is on no bench, unless that has been done.
+    pub(super) fn rouse(&mut self, id: CellId, operation: &Operation) {
         if !operation.is_woken() {
-            crowd.woken_futures += u32::from(operation.habit() == Habit::Future);
+            self.port(id).crowd().woken_futures += u32::from(operation.habit() == Habit::Future);
             operation.nudge().into_iter().for_each(|waiter| self.wake_later(waiter));
         }
-        self.reseat(id);
     }
 
     /// Passes over the operations before this turn, and gives the turn that held until now.

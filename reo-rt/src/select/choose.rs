@@ -151,8 +151,11 @@ impl<'b, A: DerefMut<Target: Arm<'b>>> Waiting<'_, 'b, A> {
 
     /// Takes all arms back, and gives the one that counts.
     fn finish(&mut self) -> Option<usize> {
-        let mut chosen = self.selection.close();
-        // The first arm that was ready without a step counts: it is disconnected, or got a value given back.
+        // An arm may be ready without a step: it has got a value that was given back, or is disconnected.
+        let mut chosen = self.selection.close().or_else(|| {
+            let done = self.operations.iter().position(|it| it.status() == Status::Done);
+            done.map(|at| self.indices[at])
+        });
         self.operations.reverse();
         self.indices.reverse();
         while let (Some(operation), Some(index)) = (self.operations.pop(), self.indices.pop()) {
