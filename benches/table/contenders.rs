@@ -2,49 +2,62 @@
 
 use std::iter::zip;
 
-use reo_harness::ports::{Exclude, Meet, Put, Reduce, Take};
+use reo_harness::ports::{Duplex, Exclude, Meet, Put, Reduce, Take};
 use reo_harness::workloads::Order::{InTurn, PerProducer};
-use reo_harness::workloads::{Load, Order, barrier, cg, echo, fan_in, lock, wavefront};
-use reo_harness::{Contender, Host, Job, Protocol, Role};
-use reo_rt::{Receiver, Sender};
+use reo_harness::workloads::pipelines::{CAPACITY, pool};
+use reo_harness::workloads::{Load, barrier, cg, echo, fan_in, fan_out, lock, wavefront};
+use reo_harness::{Contender, Host, Job, Protocol, Role, selecting};
+use reo_rt::connectors::Broadcast;
+use reo_rt::{AsyncReceiver, AsyncSender, Receiver, Sender};
 
 use crate::connectors::{self, FanIn, Links, Team};
+use crate::pipelines::Pool;
 
-/// Ports that a task awaits, or else that a thread blocks on.
-struct Port<P, const TASK: bool>(P);
+/// A handle as a port of a workload.
+struct Port<P>(P);
 
-fn each<P, const TASK: bool>(ports: Vec<P>) -> Vec<Port<P, TASK>> {
-    ports.into_iter().map(Port).collect()
-}
-
-async fn send<T: Send + 'static, const TASK: bool>(port: &Sender<T>, value: T) {
-    if TASK { port.send_async(value).await.unwrap() } else { port.send(value).unwrap() }
-}
-
-impl<const TASK: bool> Put for Port<Sender<u64>, TASK> {
-    fn put(&mut self, value: u64) -> impl Future<Output = ()> + Send {
-        send::<_, TASK>(&self.0, value)
+impl Put for Port<Sender<u64>> {
+    async fn put(&mut self, value: u64) {
+        self.0.send(value).unwrap();
     }
 }
 
-impl<const TASK: bool> Take for Port<Receiver<u64>, TASK> {
+impl Take for Port<Receiver<u64>> {
     async fn take(&mut self) -> u64 {
-        if TASK { self.0.recv_async().await.unwrap() } else { self.0.recv().unwrap() }
+        self.0.recv().unwrap()
     }
 }
 
-impl<const TASK: bool> Meet for Port<Sender<()>, TASK> {
-    fn meet(&mut self) -> impl Future<Output = ()> + Send {
-        send::<_, TASK>(&self.0, ())
+impl Meet for Port<Sender<()>> {
+    async fn meet(&mut self) {
+        self.0.send(()).unwrap();
     }
 }
 
-impl<const TASK: bool> Exclude for Port<(Sender<()>, Sender<()>), TASK> {
+impl Put for Port<AsyncSender<u64>> {
+    async fn put(&mut self, value: u64) {
+        self.0.send(value).await.unwrap();
+    }
+}
+
+impl Take for Port<AsyncReceiver<u64>> {
+    async fn take(&mut self) -> u64 {
+        self.0.recv().await.unwrap()
+    }
+}
+
+impl Meet for Port<AsyncSender<()>> {
+    async fn meet(&mut self) {
+        self.0.send(()).await.unwrap();
+    }
+}
+
+/// The ports to acquire and to release.
+impl<M: Meet> Exclude for Port<[M; 2]> {
     async fn exclusively(&mut self, section: impl FnOnce() + Send) {
-        let (acquire, release) = &self.0;
-        send::<_, TASK>(acquire, ()).await;
+        self.0[0].meet().await;
         section();
-        send::<_, TASK>(release, ()).await;
+        self.0[1].meet().await;
     }
 }
 
@@ -77,34 +90,65 @@ fn team(n: usize) -> Vec<Member> {
 
 fn links(n: usize) -> (Vec<impl Put>, Vec<impl Take>) {
     let Links { tails, heads } = Links::new(n - 1, wavefront::DEPTH);
-    (each::<_, false>(tails), each::<_, false>(heads))
+    (tails.into_iter().map(Port).collect(), heads.into_iter().map(Port).collect())
 }
 
-fn merging<const TASK: bool>(load: Load, order: Order, (tails, head): FanIn) -> Job {
-    fan_in(load, order, (each::<_, TASK>(tails), Port::<_, TASK>(head)))
-}
-
-fn build<const TASK: bool>(protocol: Protocol, n: usize, load: Load) -> Job {
+/// `tail`, `head` and `signal` give the kind of handle that the row's parties use.
+fn build<P: Put, T: Take, M: Meet>(
+    (protocol, n, load): (Protocol, usize, Load),
+    tail: fn(Sender<u64>) -> P,
+    head: fn(Receiver<u64>) -> T,
+    signal: fn(Sender<()>) -> M,
+) -> Job {
+    let merging = |order, (tails, out): FanIn| {
+        fan_in(load, order, (tails.into_iter().map(tail).collect(), head(out)))
+    };
     let queue = |capacity| {
         let (tail, head) = connectors::queue(capacity);
-        merging::<TASK>(load, PerProducer, (vec![tail; n], head))
+        merging(PerProducer, (vec![tail; n], head))
     };
     match protocol {
         Protocol::Rendezvous => queue(0),
         Protocol::Queue(capacity) => queue(capacity),
         Protocol::Echo(capacity) => {
-            let (tail, head) = connectors::queue(capacity);
-            echo(load, (Port::<_, TASK>(tail), Port::<_, TASK>(head)))
+            let (a, b) = connectors::queue(capacity);
+            echo(load, (tail(a), head(b)))
         }
-        Protocol::Barrier => barrier(load, each::<_, TASK>(connectors::barrier(n))),
-        Protocol::Alternator => merging::<TASK>(load, InTurn, connectors::alternator(n)),
-        Protocol::Lock => lock(load, each::<_, TASK>(connectors::lock(n))),
+        Protocol::Pool => {
+            let Pool { item, results, jobs, out } = Pool::new(n);
+            let crew = zip(results, jobs).map(|(result, job)| Duplex(tail(result), head(job)));
+            pool(load, (tail(item), crew.collect(), head(out)))
+        }
+        Protocol::Broadcast => {
+            let Broadcast { item, outs } = Broadcast::new(n, CAPACITY);
+            fan_out(load, (tail(item), outs.into_iter().map(head).collect()))
+        }
+        Protocol::Select => {
+            let (tails, heads): (Vec<_>, Vec<_>) =
+                (0..n).map(|_| connectors::queue(CAPACITY)).unzip();
+            let tails = tails.into_iter().map(tail).collect();
+            fan_in(load, PerProducer, (tails, selecting!(reo_rt, heads)))
+        }
+        Protocol::Barrier => {
+            barrier(load, connectors::barrier(n).into_iter().map(signal).collect())
+        }
+        Protocol::Alternator => merging(InTurn, connectors::alternator(n)),
+        Protocol::Lock => {
+            let party = |(acquire, release)| Port([acquire, release].map(signal));
+            lock(load, connectors::lock(n).into_iter().map(party).collect())
+        }
         Protocol::Cg => cg::job(|| team(n)),
         Protocol::Wavefront => wavefront::job(|| links(n)),
     }
 }
 
+fn for_task<T>(port: Sender<T>) -> Port<AsyncSender<T>> {
+    Port(port.into_async())
+}
+
 pub fn reo(protocol: Protocol, n: usize, host: Host) -> Contender {
-    let build = if host == Host::Tokio { build::<true> } else { build::<false> };
-    Contender::new("reo", Role::Subject, move |load| build(protocol, n, load))
+    Contender::new("reo", Role::Subject, move |load| match host {
+        Host::Tokio => build((protocol, n, load), for_task, |it| Port(it.into_async()), for_task),
+        _ => build((protocol, n, load), Port, Port, Port),
+    })
 }

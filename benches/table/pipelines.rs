@@ -67,7 +67,7 @@ reo! {
         right -> fifo(CAPACITY) -> out;
     }
 
-    connector Pool(n: usize) {
+    pub connector Pool(n: usize) {
         input item: u64;
         input results[n]: u64;
         output jobs[n]: u64;

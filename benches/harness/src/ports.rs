@@ -62,3 +62,19 @@ pub trait Exclude: Send + 'static {
     /// Runs `section` with the lock held.
     fn exclusively(&mut self, section: impl FnOnce() + Send) -> impl Future<Output = ()> + Send;
 }
+
+/// Makes a [`Take`] that selects on two or on eight receivers, by the `select!` of this crate.
+#[macro_export]
+macro_rules! selecting {
+    ($library:ident, $heads:expr) => {{
+        let heads = $heads;
+        move || match heads.len() {
+            2 => $crate::selecting!(@arms $library, heads, 0 1),
+            8 => $crate::selecting!(@arms $library, heads, 0 1 2 3 4 5 6 7),
+            _ => unreachable!("there is no `select!` of that size"),
+        }
+    }};
+    (@arms $library:ident, $heads:ident, $($at:literal)*) => {
+        $library::select! { $(recv($heads[$at]) -> value => value.unwrap(),)* }
+    };
+}

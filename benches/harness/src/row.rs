@@ -14,6 +14,12 @@ pub enum Protocol {
     Queue(usize),
     /// One party sends to a queue of this many places, then receives from it.
     Echo(usize),
+    /// `n` workers share a queue of jobs and a queue of results.
+    Pool,
+    /// `n` consumers have a queue each, and the producer fills them all.
+    Broadcast,
+    /// `n` producers have a queue each, and a consumer selects on them all.
+    Select,
     /// `n` parties wait for each other.
     Barrier,
     /// The sends of `n` producers return together, once the consumer asks for the first value.

@@ -28,15 +28,15 @@ fn passes(host: Host, job: Job) -> bool {
 fn every_baseline_passes_its_check() {
     use Protocol::*;
     let channels = [Rendezvous, Queue(1), Echo(1)].map(|protocol| (protocol, 1));
-    let protocols = [Queue(4), Barrier, Alternator, Lock];
+    let protocols = [Queue(4), Broadcast, Barrier, Alternator, Lock];
     let cases = protocols.into_iter().flat_map(|protocol| [(protocol, 2), (protocol, 3)]);
-    for (protocol, n) in cases.chain(channels) {
-        for host in [Host::Threads, Host::Tokio] {
-            let peers = peers(protocol, n, host);
-            assert!(peers.iter().any(|peer| Peers::Standard.include(peer.role)));
-            for peer in peers {
-                assert!(passes(host, (peer.job)(load())), "{} as {protocol:?}", peer.name);
-            }
+    let on_both = |(protocol, n)| [Host::Threads, Host::Tokio].map(|host| (protocol, n, host));
+    let on_one = [(Pool, 2, Host::Tokio), (Select, 2, Host::Threads), (Select, 8, Host::Threads)];
+    for (protocol, n, host) in cases.chain(channels).flat_map(on_both).chain(on_one) {
+        let peers = peers(protocol, n, host);
+        assert!(peers.iter().any(|peer| Peers::Standard.include(peer.role)));
+        for peer in peers {
+            assert!(passes(host, (peer.job)(load())), "{} as {protocol:?}", peer.name);
         }
     }
 }

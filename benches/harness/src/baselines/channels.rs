@@ -27,6 +27,11 @@ impl<P: Put> Put for ToAll<P> {
     }
 }
 
+pub fn broadcast<C: Channel>(kind: C, capacity: usize, n: usize) -> (impl Put, Vec<C::Head>) {
+    let (tails, heads) = several(kind, capacity, n);
+    (ToAll(padded(tails)), heads)
+}
+
 /// Sends, then waits to be let go.
 struct Acknowledged<C: Channel>(C::Tail, C::Head);
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, mpsc};
 
-use crate::ports::{Exclude, Meet, Put, Take};
+use crate::ports::{Duplex, Exclude, Meet, Put, Take};
 
 /// A kind of bounded channel.
 pub trait Channel: Copy + 'static {
@@ -124,6 +124,52 @@ fn flume_async(capacity: usize) -> (Awaited<flume::Sender<u64>>, Awaited<flume::
 
 library!(FlumeAsync: Awaited<flume::Sender<u64>>, Awaited<flume::Receiver<u64>>,
     one: flume_async, many: flume_async, rendezvous: true);
+
+type Mpmc = crossfire::mpmc::Array<u64>;
+type SharedTokio = Arc<tokio::sync::Mutex<tokio::sync::mpsc::Receiver<u64>>>;
+
+ports!(put crossfire::MAsyncTx<Mpmc>, await);
+ports!(take crossfire::MAsyncRx<Mpmc>, await);
+
+/// tokio's channel has one receiver, which workers share by a lock.
+impl Take for SharedTokio {
+    async fn take(&mut self) -> u64 {
+        self.lock().await.recv().await.unwrap()
+    }
+}
+
+/// A library whose receiving end tasks can share.
+pub trait Sharing: Library {
+    fn jobs(self, capacity: usize) -> (impl Put, impl Take + Clone);
+
+    /// The ports of a pool of `n` workers.
+    fn pool(self, capacity: usize, n: usize) -> (impl Put, Vec<impl Take + Put>, impl Take) {
+        let ((tail, jobs), (results, head)) = (self.jobs(capacity), self.shared(capacity, n));
+        (tail, results.into_iter().map(|result| Duplex(result, jobs.clone())).collect(), head)
+    }
+}
+
+macro_rules! sharing {
+    ($($name:ident: $new:expr;)*) => {$(
+        impl Sharing for $name {
+            fn jobs(self, capacity: usize) -> (impl Put, impl Take + Clone) {
+                $new(capacity)
+            }
+        }
+    )*};
+}
+
+fn shared_tokio(capacity: usize) -> (tokio::sync::mpsc::Sender<u64>, SharedTokio) {
+    let (tail, head) = tokio::sync::mpsc::channel(capacity);
+    (tail, Arc::new(head.into()))
+}
+
+sharing! {
+    Tokio: shared_tokio;
+    KanalAsync: kanal::bounded_async::<u64>;
+    FlumeAsync: flume_async;
+    CrossfireAsync: crossfire::mpmc::bounded_async::<u64>;
+}
 
 impl Meet for Arc<std::sync::Barrier> {
     async fn meet(&mut self) {

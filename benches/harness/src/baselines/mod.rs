@@ -8,13 +8,14 @@ mod signal;
 
 use std::sync::Arc;
 
-use self::libraries::Library;
+use self::libraries::{Library, Sharing};
 pub use self::pipelines::pipeline_peers;
 use self::signal::Waiting;
 use crate::host::{Host, Job};
 use crate::row::{Contender, Protocol, Role};
 use crate::workloads::Order::{InTurn, PerProducer};
-use crate::workloads::{Load, barrier, cg, echo, fan_in, lock, round_trip, wavefront};
+use crate::workloads::pipelines::{CAPACITY, pool};
+use crate::workloads::{Load, barrier, cg, echo, fan_in, fan_out, lock, round_trip, wavefront};
 
 const STANDARD_CHANNELS: Role = Role::Peer { is_standard: true, is_channels: true };
 const CHANNELS: Role = Role::Peer { is_standard: false, is_channels: true };
@@ -25,10 +26,10 @@ const OTHER: Role = Role::Peer { is_standard: false, is_channels: false };
 pub fn peers(protocol: Protocol, n: usize, host: Host) -> Vec<Contender> {
     let mut field = Field { protocol, n, host, contenders: Vec::new() };
     if host == Host::Tokio {
-        field.library("tokio mpsc", STANDARD_CHANNELS, libraries::Tokio);
-        field.library("kanal", CHANNELS, libraries::KanalAsync);
-        field.library("flume", CHANNELS, libraries::FlumeAsync);
-        field.library("crossfire", CHANNELS, libraries::CrossfireAsync);
+        field.library_for_tasks("tokio mpsc", STANDARD_CHANNELS, libraries::Tokio);
+        field.library_for_tasks("kanal", CHANNELS, libraries::KanalAsync);
+        field.library_for_tasks("flume", CHANNELS, libraries::FlumeAsync);
+        field.library_for_tasks("crossfire", CHANNELS, libraries::CrossfireAsync);
         field.atomics("tokio Notify", STANDARD, Waiting::Notify);
     } else {
         field.library("crossbeam-channel", STANDARD_CHANNELS, libraries::Crossbeam);
@@ -69,6 +70,14 @@ impl Field {
         self.contenders.push(Contender::new(name, role, job));
     }
 
+    fn library_for_tasks(&mut self, name: &str, role: Role, kind: impl Sharing) {
+        let n = self.n;
+        match self.protocol {
+            Protocol::Pool => self.add(name, role, move |load| pool(load, kind.pool(CAPACITY, n))),
+            _ => self.library(name, role, kind),
+        }
+    }
+
     fn library<L: Library>(&mut self, name: &str, role: Role, kind: L) {
         let n = self.n;
         let queue = move |capacity| {
@@ -99,7 +108,12 @@ impl Field {
             Protocol::Wavefront => self.add(name, role, move |_| {
                 wavefront::job(|| channels::several(kind, wavefront::DEPTH, n - 1))
             }),
-            Protocol::Lock | Protocol::Cg => {}
+            Protocol::Broadcast => {
+                self.add(name, role, move |load| {
+                    fan_out(load, channels::broadcast(kind, CAPACITY, n))
+                });
+            }
+            Protocol::Pool | Protocol::Select | Protocol::Lock | Protocol::Cg => {}
         }
     }
 
@@ -110,6 +124,7 @@ impl Field {
             // A channel is compared with the libraries' channels, but tokio has no rendezvous.
             Protocol::Rendezvous if self.host == Host::Tokio => self.add(name, role, alternator),
             Protocol::Rendezvous | Protocol::Queue(_) | Protocol::Echo(_) => {}
+            Protocol::Pool | Protocol::Broadcast | Protocol::Select => {}
             Protocol::Barrier => {
                 self.add(name, role, move |load| barrier(load, atomics::barrier(waiting, n)));
             }
@@ -129,7 +144,7 @@ impl Field {
         }
     }
 
-    /// The libraries' own barriers and fair locks.
+    /// The libraries' own barriers, selections and fair locks.
     fn ready_made(&mut self) {
         let n = self.n;
         match (self.protocol, self.host) {
@@ -139,6 +154,11 @@ impl Field {
             (Protocol::Barrier, _) => self.add("std Barrier", STANDARD, move |load| {
                 barrier(load, shared(std::sync::Barrier::new(n), n))
             }),
+            (Protocol::Select, _) => {
+                self.add("crossbeam-channel", STANDARD_CHANNELS, move |load| {
+                    fan_in(load, PerProducer, pipelines::selected(n))
+                })
+            }
             (Protocol::Lock, Host::Tokio) => self.add("tokio Mutex", STANDARD, move |load| {
                 lock(load, shared(tokio::sync::Mutex::new(()), n))
             }),

@@ -3,6 +3,7 @@
 use std::hint::black_box;
 use std::mem;
 
+use super::channels::several;
 use super::libraries::{Crossbeam, Kanal};
 use super::{CHANNELS, STANDARD_CHANNELS};
 use crate::host::Job;
@@ -24,8 +25,8 @@ pub fn pipeline_peers(pipeline: Pipeline) -> Vec<Contender> {
         Contender::new("kanal", CHANNELS, move |load| job(Kanal, pipeline, load)),
     ];
     let selecting: fn(Load) -> Job = match pipeline {
-        Pipeline::Merge => |load| fan_in(load, PerProducer, selected()),
-        Pipeline::Pool => |load| pool(load, crew(Crossbeam, selected())),
+        Pipeline::Merge => |load| fan_in(load, PerProducer, selected(2)),
+        Pipeline::Pool => |load| pool(load, crew(Crossbeam, selected(2))),
         _ => return peers,
     };
     peers.push(Contender::new("crossbeam-channel, select!", STANDARD_CHANNELS, selecting));
@@ -124,16 +125,10 @@ fn job(kind: impl Mpmc, pipeline: Pipeline, load: Load) -> Job {
     }
 }
 
-/// A channel for each of two producers, and a consumer that takes from whichever has a value.
-fn selected() -> (Vec<impl Put>, impl Take) {
-    let [(left, lefts), (right, rights)] = [CAPACITY; 2].map(crossbeam_channel::bounded::<u64>);
-    let head = move || {
-        crossbeam_channel::select! {
-            recv(lefts) -> value => value.unwrap(),
-            recv(rights) -> value => value.unwrap(),
-        }
-    };
-    (vec![left, right], head)
+/// A channel for each of `n` producers, and a consumer that takes from whichever has a value.
+pub(super) fn selected(n: usize) -> (Vec<impl Put>, impl Take) {
+    let (tails, heads) = several(Crossbeam, CAPACITY, n);
+    (tails, crate::selecting!(crossbeam_channel, heads))
 }
 
 /// Workers that share one channel of jobs, and each send to one of `results`.
