@@ -10,7 +10,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 use std::{io, thread};
 
-use reo_rt::{Receiver, Sender, reo};
+use reo_rt::{AsyncSender, Receiver, reo};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, oneshot};
@@ -32,7 +32,7 @@ struct Request {
 reo! {
     /// Admits up to `backlog` requests, and gives each to a worker that is free.
     connector Admission(n: usize, backlog: usize) {
-        input requests: Request;
+        async input requests: Request;
         output workers[n]: Request;
 
         requests -> fifo(backlog) -> router() -> workers;
@@ -55,7 +55,7 @@ fn work(requests: Receiver<Request>) -> usize {
 }
 
 /// Accepts connections until `requests` closes, and then waits for them to finish.
-async fn serve(listener: TcpListener, requests: Sender<Request>) -> io::Result<()> {
+async fn serve(listener: TcpListener, requests: AsyncSender<Request>) -> io::Result<()> {
     let mut connections = JoinSet::new();
     loop {
         tokio::select! {
@@ -71,7 +71,7 @@ async fn serve(listener: TcpListener, requests: Sender<Request>) -> io::Result<(
     Ok(())
 }
 
-async fn converse(mut socket: TcpStream, requests: Sender<Request>) -> io::Result<()> {
+async fn converse(mut socket: TcpStream, requests: AsyncSender<Request>) -> io::Result<()> {
     let (reader, mut writer) = socket.split();
     let mut reader = BufReader::new(reader);
     loop {
@@ -87,7 +87,7 @@ async fn converse(mut socket: TcpStream, requests: Sender<Request>) -> io::Resul
             Ok(limit @ ..=LARGEST) => {
                 let (reply, answer) = oneshot::channel();
                 // This wait is the back-pressure. It fails if the service shuts down meanwhile.
-                if requests.send_async(Request { limit, reply }).await.is_err() {
+                if requests.send(Request { limit, reply }).await.is_err() {
                     return Ok(());
                 }
                 format!("{}\n", answer.await.map_err(io::Error::other)?)

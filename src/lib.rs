@@ -1,11 +1,22 @@
 //! Holds the tests, examples and benchmarks of the workspace, and doc-tests the README and the manual.
 
+/// The name of a page's file: that of its module, unless another is given.
+#[cfg(any(test, doctest))]
+macro_rules! stem {
+    ($page:ident) => {
+        stringify!($page)
+    };
+    ($page:ident $stem:literal) => {
+        $stem
+    };
+}
+
 macro_rules! pages {
-    ($($(#[$only:meta])? $page:ident)*) => {
+    ($($(#[$only:meta])? $page:ident $(= $stem:literal)?)*) => {
         $(
             #[cfg(doctest)]
             $(#[$only])?
-            #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
+            #[doc = include_str!(concat!("../docs/", stem!($page $($stem)?), ".md"))]
             mod $page {}
         )*
 
@@ -14,7 +25,7 @@ macro_rules! pages {
             for entry in std::fs::read_dir("docs").unwrap() {
                 let name = entry.unwrap().file_name().into_string().unwrap();
                 if let Some(page) = name.strip_suffix(".md") {
-                    assert!([$(stringify!($page)),*].contains(&page), "add `{page}` to src/lib.rs");
+                    assert!([$(stem!($page $($stem)?)),*].contains(&page), "add `{page}` to src/lib.rs");
                 }
             }
         }
@@ -25,7 +36,9 @@ pages! {
     algebra
     architecture
     automata
+    bridges
     checks
+    coming_from = "coming-from"
     connectors
     dataflow
     debugging
@@ -38,8 +51,10 @@ pages! {
     primitives
     #[cfg(feature = "remote")]
     remote
+    select
     semantics
     sizes
+    tasks
 }
 
 #[cfg(doctest)]

@@ -136,8 +136,68 @@
 //!
 //! # Tasks
 //!
-//! [`Sender::send_async`] and [`Receiver::recv_async`] work on any executor, and threads and tasks can share a
-//! connector. Dropping a future withdraws its operation, and loses no received value.
+//! `async` before a port gives an [`AsyncSender`] or [`AsyncReceiver`], which work like those of tokio's `mpsc`,
+//! on any executor. Before `connector` it does that for all ports. Threads and tasks can share a connector.
+//!
+//! ```
+//! # use reo_rt::reo;
+//! reo! {
+//!     connector Lengths {
+//!         input word: &'static str;
+//!         async output length: usize;
+//!
+//!         word -> map(str::len) -> fifo(16) -> length;
+//!     }
+//! }
+//!
+//! let Lengths { word, length } = Lengths::new();
+//! std::thread::spawn(move || word.send_all(["from", "a", "thread"]));
+//! futures::executor::block_on(async {
+//!     let mut letters = 0;
+//!     while let Ok(n) = length.recv().await {
+//!         letters += n;
+//!     }
+//!     assert_eq!(letters, 11);
+//! });
+//! ```
+//!
+//! At a buffer, [cancelling](AsyncReceiver#cancelling) such a future has no effect: a task that times out or
+//! is aborted takes no queued value with it. [`Sender::into_async`] and [`Receiver::into_async`] convert the
+//! ports of a connector that you did not write.
+//!
+//! # Waiting on several ports
+//!
+//! [`select!`] blocks a thread on ports of any connectors, and does exactly one operation. A port that has
+//! disconnected is ready, with its error. [`Select`] takes a number of ports that is known only at run time.
+//! In a task, use your executor's own `select!`.
+//!
+//! ```
+//! use reo_rt::{reo, select};
+//!
+//! reo! {
+//!     connector Handover<T> {
+//!         input tx: T;
+//!         output rx: T;
+//!
+//!         tx -> rx;
+//!     }
+//! }
+//!
+//! let Handover { tx: offer, rx: numbers } = Handover::new();
+//! let Handover { tx: stop, rx: stopped } = Handover::new();
+//! let counter = std::thread::spawn(move || {
+//!     let mut next = 0;
+//!     loop {
+//!         select! {
+//!             send(offer, next) -> _ => next += 1,
+//!             recv(stopped) -> _ => return next,
+//!         }
+//!     }
+//! });
+//! assert_eq!(numbers.iter().take(3).collect::<Vec<_>>(), [0, 1, 2]);
+//! stop.send(()).unwrap();
+//! assert_eq!(counter.join().unwrap(), 3);
+//! ```
 //!
 //! # Mistakes
 //!
@@ -161,11 +221,13 @@
 //! # Further
 //!
 //! An `automaton` or a `dataflow` defines a part of your own. The repository's `docs/` folder describes those,
-//! and is the reference for all the above.
+//! and is the reference for all the above. Its page `coming-from.md` maps the calls of crossbeam-channel and
+//! tokio to these.
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `futures` | `Stream` and `Sink` for ports |
+//! | `futures` | `Stream` and `Sink` for ports, and fused futures |
+//! | `tokio` | The handles for tasks take part in tokio's cooperative budget. Turn it on if you run on tokio |
 //! | `diagram` | Each circuit as a picture on its rustdoc page |
 //! | `remote` | One connector across processes and machines |
 

@@ -11,6 +11,9 @@ use crate::{SendError, SendFuture, SendTimeoutError, Sender, TrySendError};
 /// Threads and tasks can share it, or clone it. An acquire that fails, times out or is cancelled
 /// holds nothing afterwards. Its errors are those of the send to the acquiring port.
 ///
+/// If the connector has functions, any call may run them or wait for one that is running. That
+/// holds for [`try_acquire`](Self::try_acquire) too, and lets a timed call overrun.
+///
 /// ```
 /// use reo_rt::connectors::Semaphore;
 ///
@@ -29,7 +32,8 @@ pub struct Acquirer {
 
 /// Holds a lock or a permit, and releases it when dropped, also in a panic.
 ///
-/// It borrows nothing, so it can move to another thread or task.
+/// It borrows nothing, so it can move to another thread or task. Dropping it uses a port, so a
+/// function of the connector that it belongs to must not drop it.
 #[derive(Debug)]
 #[must_use = "dropping the guard releases at once"]
 pub struct Guard {
@@ -55,7 +59,7 @@ impl Acquirer {
         self.acquire.send(()).map(|()| self.guard())
     }
 
-    /// Acquires if that needs no waiting.
+    /// Acquires if that needs no wait for another party.
     ///
     /// # Errors
     ///
@@ -64,7 +68,7 @@ impl Acquirer {
         self.acquire.try_send(()).map(|()| self.guard())
     }
 
-    /// Blocks for at most `timeout`.
+    /// Waits for its turn for at most `timeout`.
     ///
     /// # Errors
     ///
@@ -73,7 +77,7 @@ impl Acquirer {
         self.acquire.send_timeout((), timeout).map(|()| self.guard())
     }
 
-    /// Blocks until `deadline` at the latest.
+    /// Waits for its turn until `deadline` at the latest.
     ///
     /// # Errors
     ///
@@ -83,6 +87,8 @@ impl Acquirer {
     }
 
     /// Acquires in a task. If the future is dropped after its turn has come, it releases.
+    ///
+    /// One that is leaked while it waits still gets its turn, and keeps the lock or permit for ever.
     ///
     /// # Errors
     ///
