@@ -47,19 +47,24 @@ macro_rules! questions {
             /// How many places [that queue](Self::len) has in all; `None` if it is unbounded, as one of
             /// `u32::MAX` places or more counts.
             #[must_use]
+            #[doc(alias = "max_capacity")]
             pub fn capacity(&self) -> Option<usize> {
                 self.port.queue().1
             }
 
             #[doc = concat!("Whether a ", $operation, " would fail with `Disconnected`.")]
             /// For a receiver that is so only after the last value.
+            ///
+            /// A port that was claimed from another site does not ask its host, and may say `false` all the same.
             #[must_use]
+            #[doc(alias = "is_closed")]
             pub fn is_disconnected(&self) -> bool {
                 self.port.is_disconnected()
             }
 
             /// Whether both are handles on one port.
             #[must_use]
+            #[doc(alias = "same_channel")]
             pub fn same_port(&self, other: &Self) -> bool {
                 Arc::ptr_eq(&self.port.port, &other.port.port)
             }

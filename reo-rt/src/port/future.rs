@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
@@ -18,7 +19,8 @@ use crate::wait::Habit;
 #[must_use = "a future does nothing unless it is polled"]
 pub struct SendFuture<'a, T> {
     port: &'a Handle<true>,
-    request: Request,
+    /// Cancelling leaves nothing to drop.
+    request: ManuallyDrop<Request>,
     value: Option<T>,
     habit: Habit,
     pub(crate) is_over: bool,
@@ -27,7 +29,7 @@ pub struct SendFuture<'a, T> {
 impl<'a, T: Send + 'static> SendFuture<'a, T> {
     #[inline]
     pub(crate) fn new(port: &'a Handle<true>, value: T, habit: Habit) -> Self {
-        Self { port, request: Request::new(), value: Some(value), habit, is_over: false }
+        Self { port, request: ManuallyDrop::default(), value: Some(value), habit, is_over: false }
     }
 
     /// Withdraws the send and gives the value back, or gives `None` if it was sent.
@@ -39,7 +41,7 @@ impl<'a, T: Send + 'static> SendFuture<'a, T> {
 impl<T: Send + 'static> Future for SendFuture<'_, T> {
     type Output = Result<(), SendError<T>>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.get_mut();
         assert!(!this.is_over, "a `SendFuture` was polled after it completed or panicked");
@@ -54,6 +56,7 @@ impl<T: Send + 'static> Future for SendFuture<'_, T> {
 impl<T> Unpin for SendFuture<'_, T> {}
 
 impl<T> Drop for SendFuture<'_, T> {
+    #[inline]
     fn drop(&mut self) {
         self.request.cancel(self.port);
     }
@@ -73,7 +76,7 @@ impl<T> fmt::Debug for SendFuture<'_, T> {
 #[must_use = "a future does nothing unless it is polled"]
 pub struct RecvFuture<'a, T> {
     port: &'a Handle<false>,
-    request: Request,
+    request: ManuallyDrop<Request>,
     habit: Habit,
     pub(crate) is_over: bool,
     values: PhantomData<fn() -> T>,
@@ -82,7 +85,7 @@ pub struct RecvFuture<'a, T> {
 impl<'a, T: Send + 'static> RecvFuture<'a, T> {
     #[inline]
     pub(crate) fn new(port: &'a Handle<false>, habit: Habit) -> Self {
-        Self { port, request: Request::new(), habit, is_over: false, values: PhantomData }
+        Self { port, request: ManuallyDrop::default(), habit, is_over: false, values: PhantomData }
     }
 
     /// Withdraws the receive, and gives the value if one has arrived.
@@ -94,7 +97,7 @@ impl<'a, T: Send + 'static> RecvFuture<'a, T> {
 impl<T: Send + 'static> Future for RecvFuture<'_, T> {
     type Output = Result<T, RecvError>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let (this, mut value) = (self.get_mut(), None);
         let poll = this.request.poll(this.port, &mut value, cx, this.habit);
@@ -104,6 +107,7 @@ impl<T: Send + 'static> Future for RecvFuture<'_, T> {
 }
 
 impl<T> Drop for RecvFuture<'_, T> {
+    #[inline]
     fn drop(&mut self) {
         self.request.cancel(self.port);
     }

@@ -25,7 +25,7 @@ impl Port {
             let mut request = Request::new();
             let is_known = request.poll_closed(self, Waker::noop()).is_ready();
             request.cancel(self);
-            return is_known;
+            return is_known || self.is_closed.load(Relaxed);
         }
         let (mut locked, place) = (self.connector.lock(), self.socket.place);
         // Whether a port is disconnected is worked out only when somebody waits there.

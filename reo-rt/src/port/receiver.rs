@@ -1,6 +1,7 @@
 //! The handle on an output port, and its iterators.
 
 use std::fmt;
+use std::iter::FusedIterator;
 use std::marker::PhantomData;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::{Duration, Instant};
@@ -15,9 +16,12 @@ use crate::wait::{Habit, Status};
 /// Clones share the port: each value goes to one of them, in the order in which their receives
 /// arrive. The port closes when the last clone is dropped, or on [`close`](Self::close).
 ///
+/// Any operation, also a `try_` or a timed one, may run the connector's functions or wait for one that is
+/// running. A timeout bounds only the wait for other parties.
+///
 /// # Panics
 ///
-/// Any operation may run the connector's functions, and passes their panics on.
+/// An operation passes on the panics of the functions that it runs.
 pub struct Receiver<T> {
     pub(crate) port: Handle<false>,
     values: PhantomData<fn(T) -> T>,
@@ -141,6 +145,10 @@ macro_rules! iterators {
 }
 
 iterators!(Iter<'_> by recv, TryIter<'_> by try_recv, IntoIter by recv);
+
+// A port that has disconnected stays so. Only a receive that is cancelled can still give a value back.
+impl<T: Send + 'static> FusedIterator for Iter<'_, T> {}
+impl<T: Send + 'static> FusedIterator for IntoIter<T> {}
 
 impl<'a, T: Send + 'static> IntoIterator for &'a Receiver<T> {
     type Item = T;

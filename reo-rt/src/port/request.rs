@@ -20,10 +20,12 @@ pub(crate) enum Request {
 }
 
 impl Request {
+    #[inline]
     pub(crate) const fn new() -> Self {
         Self::None
     }
 
+    #[inline]
     pub(crate) fn is_under_way(&self) -> bool {
         !matches!(self, Self::None)
     }
@@ -57,27 +59,53 @@ impl Request {
         waker: &Waker,
         habit: Habit,
     ) -> Poll<Status> {
-        match self {
-            Self::None => {
-                let mut waiting = None;
-                if let Some(Progress::Ended(status)) =
-                    port.start(carrier, Manner::Wait(habit), &mut waiting)
-                {
-                    return Poll::Ready(status);
-                } else if let Some(operation) = waiting {
-                    // There is nothing to drop.
-                    mem::forget(mem::replace(self, Self::Step(operation)));
-                }
-            }
-            Self::Step(it) if it.status() == Status::Waiting && it.habit().is_shy() => {
-                port.connector.attend(port.socket, it)
-            }
-            _ => {}
+        if self.is_under_way() {
+            return self.resume(port, carrier, waker);
         }
-        let Self::Step(operation) = self else { return self.poll_far(port, carrier, waker) };
+        let mut waiting = None;
+        match port.start(carrier, Manner::Wait(habit), &mut waiting) {
+            Some(Progress::Ended(status)) => Poll::Ready(status),
+            _ => self.begin_waiting(waiting, port, carrier, waker),
+        }
+    }
+
+    #[inline(never)]
+    fn begin_waiting(
+        &mut self,
+        waiting: Option<Operation>,
+        port: &Port,
+        hand: &mut dyn Hand,
+        waker: &Waker,
+    ) -> Poll<Status> {
+        let Some(operation) = waiting else { return self.poll_far(port, hand, waker) };
+        *self = Self::Step(operation);
+        self.poll_step(port, hand, waker)
+    }
+
+    #[inline(never)]
+    fn resume(&mut self, port: &Port, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status> {
+        let Self::Step(operation) = self else { return self.poll_far(port, hand, waker) };
+        if operation.status() == Status::Waiting
+            && operation.habit().is_shy()
+            && let Some(status) = port.connector.attend(port.socket, operation, hand)
+        {
+            self.take_step().recycle();
+            return Poll::Ready(status);
+        }
+        self.poll_step(port, hand, waker)
+    }
+
+    #[inline(always)]
+    fn poll_step(&mut self, port: &Port, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status> {
+        let Self::Step(operation) = self else { unreachable!("it waits for a step") };
         ready!(operation.poll(waker));
-        let Self::Step(operation) = mem::take(self) else { unreachable!() };
-        Poll::Ready(port.connector.collect(port.socket, operation, carrier))
+        Poll::Ready(port.connector.collect(port.socket, self.take_step(), hand))
+    }
+
+    #[inline(always)]
+    fn take_step(&mut self) -> Operation {
+        let Self::Step(operation) = mem::take(self) else { unreachable!("it waits for a step") };
+        operation
     }
 
     #[inline(never)]

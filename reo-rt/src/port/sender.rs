@@ -18,9 +18,12 @@ use crate::wait::{Habit, Status};
 /// A send completes when a step of the connector takes its value. A send that fails has had no
 /// effect, and its error holds the value.
 ///
+/// Any operation, also a `try_` or a timed one, may run the connector's functions or wait for one that is
+/// running. A timeout bounds only the wait for other parties.
+///
 /// # Panics
 ///
-/// Any operation may run the connector's functions, and passes their panics on.
+/// An operation passes on the panics of the functions that it runs.
 pub struct Sender<T> {
     pub(crate) port: Handle<true>,
     values: PhantomData<fn(T) -> T>,

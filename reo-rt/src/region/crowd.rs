@@ -41,8 +41,9 @@ pub(super) struct Crowd {
     pub(super) setting: Setting,
     /// How many on the eager bench are arms, or are owed a turn.
     particular: u32,
-    /// How many futures have been woken. While one has, it stands for the others.
-    pub(super) woken_futures: u32,
+    /// The futures that have been woken, each with a buffer of its step; and whether that is enough for now.
+    pub(super) woken_futures: Vec<(u64, Option<Choice>)>,
+    pub(super) is_hushed: bool,
     /// Earlier turns are passed over for now.
     pub(super) horizon: u64,
     /// The transitions that are kept for the operation with this turn.
@@ -81,7 +82,10 @@ impl Crowd {
     }
 
     pub(super) fn remove(&mut self, turn: u64) -> Option<(Bench, Operation)> {
-        let remove = |bench| Some((bench, self.benches[bench as usize].remove(&turn)?));
+        let remove = |bench| {
+            let all = Some(&mut self.benches[bench as usize]).filter(|all| !all.is_empty())?;
+            Some((bench, all.remove(&turn)?))
+        };
         let (bench, operation) = BENCHES.into_iter().find_map(remove)?;
         self.len -= 1;
         self.particular -= u32::from(bench == Bench::Eager && operation.habit() != Habit::Eager);
@@ -100,8 +104,7 @@ impl Crowd {
     }
 
     /// The benches of the shy operations that steps are to be looked for.
-    fn shy_benches(&self) -> impl Iterator<Item = &BTreeMap<u64, Operation>> {
-        let is_hushed = self.woken_futures > 0 && !self.setting.is_tested;
+    fn shy_benches(&self, is_hushed: bool) -> impl Iterator<Item = &BTreeMap<u64, Operation>> {
         let shown = [
             (Bench::Futures, !is_hushed),
             (Bench::Streams, true),
@@ -112,12 +115,15 @@ impl Crowd {
 
     /// The turn of the operation to seat, from this one on.
     pub(super) fn next_from(&self, turn: u64) -> Option<u64> {
-        let benches = self.shy_benches().chain([self.bench(Bench::Eager)]);
+        let benches = self.shy_benches(self.is_hushed).chain([self.bench(Bench::Eager)]);
+        let benches = benches.filter(|bench| !bench.is_empty());
         benches.filter_map(|bench| Some(*bench.range(turn..).next()?.0)).min()
     }
 
     /// Whether a step for any of them would have to be vetted.
     pub(super) fn has_particular(&self) -> bool {
-        self.particular > 0 || self.shy_benches().any(|bench| !bench.is_empty())
+        self.particular > 0
+            || self.reserved.is_some()
+            || self.shy_benches(false).any(|bench| !bench.is_empty())
     }
 }

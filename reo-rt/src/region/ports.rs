@@ -187,7 +187,7 @@ impl State {
                 break;
             };
             if next.habit().is_shy() {
-                self.rouse(id, &next);
+                self.rouse(&next);
                 self.sit_out(id, Bench::of(&next), next);
             } else {
                 let receive = self.port(id).crowd().returns.pop_front().expect("there is one");

@@ -8,7 +8,7 @@ use reo_automata::code::CellId;
 use reo_automata::search::Choice;
 
 use super::crowd::{Bench, Setting};
-use super::state::State;
+use super::state::{Port, State};
 use crate::wait::{Habit, Operation};
 
 impl State {
@@ -45,8 +45,7 @@ impl State {
     /// Forgets what was kept for an operation that leaves, or whose habit is about to change.
     pub(super) fn release(&mut self, id: CellId, operation: &Operation) {
         let Some(crowd) = &mut self.port(id).crowd else { return };
-        crowd.woken_futures -=
-            u32::from(operation.habit() == Habit::Future && operation.is_woken());
+        crowd.woken_futures.retain(|&(turn, _)| turn != operation.turn());
         crowd.reserved.take_if(|(turn, _)| *turn == operation.turn());
     }
 
@@ -75,6 +74,22 @@ impl State {
         self.change(id).level = self.first(id).is_some().into();
     }
 
+    /// Gives another habit to an eager operation that is alone at its port, and tells whether it is.
+    #[inline]
+    pub(crate) fn behave_alone(&mut self, id: CellId, habit: Habit, setting: Setting) -> bool {
+        let port = self.port(id);
+        let (Some(first), crowd) = (&port.first, port.crowd.get_or_insert_default()) else {
+            return false;
+        };
+        let is_alone = crowd.is_idle() && habit != Habit::Eager && !setting.is_tested;
+        if is_alone {
+            first.set_habit(habit);
+            (crowd.setting, crowd.is_fussy) = (setting, true);
+            self.fussy += 1;
+        }
+        is_alone
+    }
+
     /// Gives an operation that waits another habit. It counts as not woken.
     pub(crate) fn behave(&mut self, id: CellId, turn: u64, habit: Habit, setting: Setting) {
         let Some(operation) = self.lift(id, turn) else { return };
@@ -88,24 +103,38 @@ impl State {
         self.reseat(id);
     }
 
-    /// Wakes the first operation at a port, unless that has been done. One that is owed its turn gets the
-    /// transitions of its step `reserved`.
-    pub(crate) fn nudge(&mut self, id: CellId, reserved: &[Choice]) {
+    /// Wakes the first operation at a port, unless that has been done, for a step that uses this `buffer`.
+    /// One that is owed its turn gets the step's transitions reserved.
+    pub(crate) fn nudge(&mut self, id: CellId, step: &[Choice], buffer: Option<Choice>) {
         let operation = self.first(id).expect("an operation waits").clone();
         let crowd = self.port(id).crowd();
         if operation.habit() == Habit::Owed && crowd.reserved.is_none() {
-            crowd.reserved = Some((operation.turn(), reserved.to_vec()));
+            crowd.reserved = Some((operation.turn(), step.to_vec()));
+        } else if operation.habit() == Habit::Future && !operation.is_woken() {
+            crowd.woken_futures.push((operation.turn(), buffer));
         }
-        self.rouse(id, &operation);
+        self.rouse(&operation);
         self.reseat(id);
     }
 
     /// Wakes a shy operation that is on no bench, unless that has been done.
-    pub(super) fn rouse(&mut self, id: CellId, operation: &Operation) {
-        if !operation.is_woken() {
-            self.port(id).crowd().woken_futures += u32::from(operation.habit() == Habit::Future);
-            operation.nudge().into_iter().for_each(|waiter| self.wake_later(waiter));
-        }
+    pub(super) fn rouse(&mut self, operation: &Operation) {
+        operation.nudge().into_iter().for_each(|waiter| self.wake_later(waiter));
+    }
+
+    /// If the first operation at a port is a future that has not been woken: how many others have been, for
+    /// steps that use this buffer.
+    pub(crate) fn woken_before(&mut self, id: CellId, buffer: Option<Choice>) -> usize {
+        let is_asleep =
+            self.first(id).is_some_and(|it| it.habit() == Habit::Future && !it.is_woken());
+        let woken = self.port(id).crowd().woken_futures.iter();
+        woken.filter(|&&(_, own)| is_asleep && own == buffer).count()
+    }
+
+    /// Passes over the futures that have not been woken, or ends that.
+    pub(crate) fn hush(&mut self, id: CellId, is_hushed: bool) {
+        self.port(id).crowd().is_hushed = is_hushed;
+        self.reseat(id);
     }
 
     /// Passes over the operations before this turn, and gives the turn that held until now.
@@ -116,7 +145,11 @@ impl State {
     }
 
     /// Forgets the ports that no longer need looking at, and gives the others.
+    #[inline]
     fn noted(&mut self) -> Vec<CellId> {
+        if self.noted.is_empty() {
+            return Vec::new();
+        }
         let mut noted = std::mem::take(&mut self.noted);
         noted.retain(|&id| {
             let crowd = self.port(id).crowd();
@@ -142,12 +175,18 @@ impl State {
         })
     }
 
-    /// A port at which a shy send may be in the way of another whose value a guard would let pass.
+    /// A port at which a guard may hold up one send, and let another pass that need not wait its turn: one
+    /// behind a shy send, or another arm of the same `select!`.
     pub(crate) fn obstructed(&mut self) -> Option<CellId> {
         self.noted().into_iter().find(|&id| {
-            let shy = self.first(id).filter(|it| it.habit().is_shy()).map(Operation::turn);
-            let crowd = self.port(id).crowd();
-            crowd.setting.is_tested && shy.is_some_and(|turn| crowd.next_from(turn).is_some())
+            let Port { first: Some(first), crowd: Some(crowd), .. } = self.port(id) else {
+                return false;
+            };
+            let next = crowd.next_from(first.turn()).and_then(|turn| crowd.get(turn));
+            next.filter(|_| crowd.setting.is_tested).is_some_and(|next| {
+                let are_arms = [first.habit(), next.habit()] == [Habit::Arm; 2];
+                first.habit().is_shy() || are_arms && first.arm().is_twin_of(&next.arm())
+            })
         })
     }
 }

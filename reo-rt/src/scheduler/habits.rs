@@ -1,20 +1,29 @@
 //! Makes operations shy, and lets them take their steps when they are polled.
 
-use super::operations::Socket;
+use super::operations::{Manner, Progress, Socket};
 use super::{Connector, Locked};
 use crate::layout::Place;
 use crate::region::Setting;
+use crate::value::Hand;
 use crate::wait::{Habit, Operation, Status};
 
 impl Connector {
-    /// For a shy operation that is being polled: fires a step for it, if one is enabled.
+    /// For a shy operation that is being polled: fires a step for it, if one is enabled. Gives its status if
+    /// it has left its port, and `hand` has all that it held.
     #[inline(never)]
-    pub(crate) fn attend(&self, socket: Socket, operation: &Operation) {
+    pub(crate) fn attend(
+        &self,
+        socket: Socket,
+        operation: &Operation,
+        hand: &mut dyn Hand,
+    ) -> Option<Status> {
         let (mut locked, Place { region, cell }) = (self.lock(), socket.place);
         locked.may_yield = self.layout.has_parallel_functions;
         locked.approach(socket);
         if operation.status() != Status::Waiting {
-            return;
+            return None;
+        } else if let Some(status) = locked.stand_in(socket, operation, hand) {
+            return Some(status);
         }
         let habit = operation.habit_after_poll();
         locked.behave(socket.place, operation, Habit::Eager);
@@ -22,24 +31,54 @@ impl Connector {
         locked.follow_up(region);
         locked.review(socket, operation, true);
         locked.turn_shy(socket, operation, habit);
-        locked.reward(region);
+        None
     }
 }
 
 impl Locked<'_> {
-    pub(super) fn behave(&mut self, place: Place, operation: &Operation, habit: Habit) {
+    /// The short way for an operation that has been woken, and that no finder sees: a new one takes its step.
+    fn stand_in(
+        &mut self,
+        socket: Socket,
+        operation: &Operation,
+        hand: &mut dyn Hand,
+    ) -> Option<Status> {
+        let Place { region, cell } = socket.place;
+        // Steps that fire apart let others in, who must find the operation whole.
+        if !operation.is_woken()
+            || self.regions[region].state.is_fussy()
+            || self.may_yield
+            || self.is_tested(socket.place)
+        {
+            return None;
+        }
+        operation.unload(hand);
+        let Progress::Ended(status @ (Status::Done | Status::Disconnected)) =
+            self.operate(socket, hand, Manner::Glance, &mut None)
+        else {
+            operation.store(hand);
+            return None;
+        };
+        self.approach(socket);
+        self.regions[region].state.end(cell, operation.turn(), Status::Waiting);
+        Some(status)
+    }
+
+    fn is_tested(&self, place: Place) -> bool {
         let layout = &self.connector.layout;
-        let is_tested = layout.tested()[layout.purpose(place).part.index()];
+        layout.tested()[layout.purpose(place).part.index()]
+    }
+
+    pub(super) fn behave(&mut self, place: Place, operation: &Operation, habit: Habit) {
+        let is_tested = self.is_tested(place);
         let region = &mut self.regions[place.region];
         let is_sociable =
             region.listing().is_none_or(|it| it.links[place.cell.index()].is_sociable);
-        region.is_disturbed = true;
-        region.state.behave(
-            place.cell,
-            operation.turn(),
-            habit,
-            Setting { is_sociable, is_tested },
-        );
+        let setting = Setting { is_sociable, is_tested };
+        if !region.state.behave_alone(place.cell, habit, setting) {
+            region.is_disturbed = true;
+            region.state.behave(place.cell, operation.turn(), habit, setting);
+        }
     }
 
     /// For an operation whose poll has found no step.

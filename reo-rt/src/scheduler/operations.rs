@@ -194,8 +194,8 @@ impl Locked<'_> {
         }
     }
 
-    #[inline(always)]
-    fn operate(
+    #[inline(never)]
+    pub(super) fn operate(
         &mut self,
         socket: Socket,
         hand: &mut dyn Hand,
@@ -407,7 +407,12 @@ impl Locked<'_> {
         if state.cells[place.cell.index()].is_closed {
             return;
         }
+        let was_fussy = state.is_fussy();
         state.close(place.cell, is_input);
+        if was_fussy {
+            // What was reserved for one of its operations is free again.
+            self.regions.change(place.region);
+        }
         self.open_outputs -= usize::from(!is_input);
         if !is_input && self.open_outputs == 0 {
             self.stop(Phase::Abandoned);

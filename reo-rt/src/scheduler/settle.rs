@@ -113,7 +113,7 @@ impl Locked<'_> {
         self.recall(place.region);
         let (Place { region: id, cell }, layout) = (place, &self.connector.layout);
         let far = layout.purpose(place).far.expect("it is an end of a ring");
-        let Scheduler { regions, messages, .. } = &mut **self;
+        let Scheduler { regions, messages, lazy, .. } = &mut **self;
         let region = &mut regions[id];
         match message {
             Message::Watch(_) => {
@@ -136,7 +136,11 @@ impl Locked<'_> {
         region.state.refresh(cell);
         match &mut regions.schedule(id).finder {
             Finder::Listed(listed) => listed.reconsider(cell),
-            Finder::Lazy(_) => _ = regions.change(id).change(cell),
+            // This is no change of its own, which it would have to tell a watcher of.
+            Finder::Lazy(agenda) => {
+                let lazy = lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net)));
+                lazy.notice(agenda, cell, layout.purpose(place).part);
+            }
         }
     }
 

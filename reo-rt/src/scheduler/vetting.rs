@@ -4,12 +4,13 @@
 //! passed over for a while, and the finder is asked again.
 
 use reo_automata::code::CellId;
-use reo_automata::net::{Kind, Net};
+use reo_automata::net::{Condition, Kind, Net};
 use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
 
 use super::Locked;
 use super::settle::Chosen;
+use crate::layout::{Layout, Place};
 use crate::region::{Finder, Region, State};
 use crate::wait::{Habit, Operation, Status, Veto, claim};
 
@@ -20,6 +21,8 @@ const MOST_PUT_OFF: usize = 16;
 #[derive(Default)]
 pub(super) struct Detours {
     taken: Vec<Detour>,
+    /// The ports at which enough futures have been woken.
+    hushed: Vec<CellId>,
     /// The steps that shy operations have been woken for, by port and turn.
     put_off: Vec<((CellId, u64), Vec<Choice>)>,
     /// One of those that has to fire after all.
@@ -43,7 +46,7 @@ impl Detours {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.taken.is_empty()
+        self.taken.is_empty() && self.hushed.is_empty()
     }
 
     /// For when no step is enabled: seats other operations, if any are left to try.
@@ -70,6 +73,8 @@ impl Detours {
             region.state.set_horizon(port, former_horizon);
             region.is_disturbed = true;
         }
+        region.is_disturbed |= !self.hushed.is_empty();
+        self.hushed.drain(..).for_each(|port| region.state.hush(port, false));
         self.put_off.clear();
         (self.forced, self.times_forced) = (None, 0);
     }
@@ -91,12 +96,31 @@ fn competes(net: &Net, step: &[Choice], kept: Choice) -> bool {
     }
 }
 
+/// How often in a row a step's buffers would let it fire. The region is to hear when that changes.
+fn supply(layout: &Layout, region: RegionId, step: &[Choice], state: &mut State) -> u32 {
+    let supply = |&Choice { part, alternative }: &Choice| {
+        let id = layout.cell(region, part)?;
+        let need = layout.net.transition(part, alternative).needs?;
+        if layout.purpose(Place { region, cell: id }).far.is_some() {
+            state.watch(id);
+        }
+        let cell = state.refresh(id);
+        match (need, layout.net.kind(part)) {
+            (_, Kind::Buffer(buffer)) if buffer.keeps() => None,
+            (Condition::HasValue, _) => Some(cell.level),
+            (Condition::HasRoom, _) => Some(cell.capacity - cell.level),
+            _ => None,
+        }
+    };
+    step.iter().filter_map(supply).min().unwrap_or(1)
+}
+
 impl Locked<'_> {
     /// Whether a step is to fire now. If so, its arms have been claimed. If not, it will not be found again
     /// and again.
     #[inline(never)]
     pub(super) fn vet(&mut self, id: RegionId, step: &Chosen, detours: &mut Detours) -> bool {
-        let net = &*self.connector.layout.net;
+        let (layout, net) = (&*self.connector.layout, &*self.connector.layout.net);
         let Region { state, finder, is_disturbed, .. } = &mut self.regions[id];
         let (ports, choices) = match (step, &*finder) {
             (Chosen::Found(found), _) => (&found.program.code.ports, &found.choices),
@@ -115,7 +139,23 @@ impl Locked<'_> {
                 state.first(port).filter(|it| it.habit().is_shy()).map(Operation::turn)
             && detours.forced != Some((port, turn))
         {
-            state.nudge(port, choices);
+            let buffer = choices
+                .iter()
+                .copied()
+                .filter(|it| matches!(net.kind(it.part), Kind::Buffer(_)))
+                .min();
+            let woken = state.woken_before(port, buffer);
+            if woken > 0 && woken >= supply(layout, id, choices, state) as usize {
+                if layout.tested()[layout.purpose(Place { region: id, cell: port }).part.index()] {
+                    // The value of the next may go another way.
+                    detours.pass_over(state, port, None);
+                } else {
+                    state.hush(port, true);
+                    detours.hushed.push(port);
+                }
+                return false;
+            }
+            state.nudge(port, choices, buffer);
             if state.first(port).is_some_and(|it| it.turn() == turn) {
                 let is_new =
                     !detours.put_off.iter().any(|it| (it.0, &it.1) == ((port, turn), choices));

@@ -130,7 +130,8 @@ macro_rules! port_traits {
             fn $method(&self) -> Plug<'_, $is_input>;
         }
 
-        $(impl<T> $name for $handle<T> {
+        $(#[diagnostic::do_not_recommend]
+        impl<T> $name for $handle<T> {
             type Value = T;
 
             #[inline]
@@ -140,6 +141,7 @@ macro_rules! port_traits {
             }
         })*
 
+        #[diagnostic::do_not_recommend]
         impl<P: $name> $name for Option<P> {
             type Value = P::Value;
 
@@ -169,7 +171,8 @@ port_traits! {
     /// these, which is no arm while it is `None`. It cannot be implemented elsewhere.
     #[diagnostic::on_unimplemented(
         message = "`recv` needs a connector's `Receiver`, not `{Self}`",
-        label = "this is no output port"
+        label = "this is no output port",
+        note = "a crossbeam channel can be joined to a port by `Sender::feed_from`"
     )]
     RecvPort::output<false> for Receiver by |it| &it.port, AsyncReceiver by Self::handle;
 
@@ -177,7 +180,8 @@ port_traits! {
     /// which is no arm while it is `None`. It cannot be implemented elsewhere.
     #[diagnostic::on_unimplemented(
         message = "`send` needs a connector's `Sender`, not `{Self}`",
-        label = "this is no input port"
+        label = "this is no input port",
+        note = "a port can be joined to a crossbeam channel by `Receiver::into_crossbeam`"
     )]
     SendPort::input<true> for Sender by |it| &it.port, AsyncSender by |it| &it.port;
 }

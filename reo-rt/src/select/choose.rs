@@ -1,6 +1,7 @@
 //! Does exactly one of several operations.
 
 use std::cell::Cell;
+use std::hash::{BuildHasher, RandomState};
 use std::marker::PhantomData;
 use std::ops::DerefMut;
 use std::time::Instant;
@@ -21,7 +22,10 @@ pub enum Order {
     Written,
 }
 
-thread_local!(static SEED: Cell<u64> = const { Cell::new(0) });
+thread_local! {
+    /// Each thread has its own, or all that select only once would choose alike.
+    static SEED: Cell<u64> = Cell::new(RandomState::new().hash_one(()));
+}
 
 /// Puts the arms' numbers in order, one at a time: most selections need only the first.
 struct Shuffle<'a> {
@@ -33,9 +37,11 @@ impl Shuffle<'_> {
     #[inline]
     fn nth(&mut self, place: usize) -> usize {
         if self.order == Order::Random && !cfg!(loom) {
-            let mut random = Rng::with_seed(SEED.get());
-            self.numbers.swap(place, random.usize(place..self.numbers.len()));
-            SEED.set(random.get_seed());
+            SEED.with(|seed| {
+                let mut random = Rng::with_seed(seed.get());
+                self.numbers.swap(place, random.usize(place..self.numbers.len()));
+                seed.set(random.get_seed());
+            });
         }
         self.numbers[place]
     }
@@ -89,6 +95,11 @@ pub(super) fn choose<'a>(
     let manner = if patience == Patience::None { Manner::Try } else { Manner::Glance };
     match round(arms, shuffle, manner) {
         Round::Chose(index) => Some(index),
+        // While one arm was tried, another may have become ready just as that one ceased to be.
+        _ if patience == Patience::None && arms.len() > 1 => match round(arms, shuffle, manner) {
+            Round::Chose(index) => Some(index),
+            _ => None,
+        },
         _ if patience == Patience::None => None,
         first => wait(arms, shuffle, first, patience.deadline()),
     }

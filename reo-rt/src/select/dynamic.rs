@@ -142,7 +142,7 @@ impl<'a> Select<'a> {
         self.choose(Patience::Forever).expect("it waits until there is one")
     }
 
-    /// The same without waiting: the arms are `try_` operations.
+    /// The same without waiting for another party: the arms are `try_` operations.
     ///
     /// # Errors
     ///

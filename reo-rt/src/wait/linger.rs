@@ -144,12 +144,13 @@ pub(crate) fn stride(places: u32) -> u32 {
 /// Whether one end of a ring, having found only so many values or free places, should [`slip`].
 #[inline(always)]
 pub(crate) fn should_slip(found: u32, places: u32) -> bool {
-    found.wrapping_sub(1) < (places / 4).min(LEAST_BATCH) && !cfg!(loom) && {
-        let mut record = SLIPPING.get();
-        let is_resting = record.is_resting();
-        SLIPPING.set(record);
+    let is_due = |record: &Cell<Record>| {
+        let mut now = record.get();
+        let is_resting = now.is_resting();
+        record.set(now);
         !is_resting
-    }
+    };
+    found.wrapping_sub(1) < (places / 4).min(LEAST_BATCH) && !cfg!(loom) && SLIPPING.with(is_due)
 }
 
 /// Lets the other end of a ring get ahead, and gives what `look` finds then. An end that follows on its

@@ -36,8 +36,8 @@ pub(crate) enum Habit {
     Eager,
     /// It fires if no other arm of the `select!` has been chosen.
     Arm,
-    /// These three are *shy*: if the step needs no other operation, they are only woken. A port wakes one
-    /// future at a time, but all streams.
+    /// These three are *shy*: if the step needs no other operation, they are only woken. A port wakes a
+    /// future for each value or free place, and all streams.
     Future,
     Stream,
     /// A future for which others have to wait.

@@ -1,6 +1,7 @@
 //! What the arms of one `select!` share, so that only one of them has an effect.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::lock::SpinLock;
 
@@ -14,7 +15,11 @@ enum Decision {
 
 /// Its lock is taken under a scheduler's, and no other is taken under it but those of other selections.
 #[derive(Clone)]
-pub(crate) struct Selection(Arc<SpinLock<Decision>>);
+pub(crate) struct Selection {
+    decision: Arc<SpinLock<Decision>>,
+    /// Tells it from all others.
+    number: u64,
+}
 
 /// One arm of a selection.
 #[derive(Clone)]
@@ -31,14 +36,24 @@ pub(crate) enum Veto<N> {
     Stale(N),
 }
 
+impl Arm {
+    pub(crate) fn is_twin_of(&self, other: &Self) -> bool {
+        self.selection.number == other.selection.number
+    }
+}
+
 impl Selection {
     pub(crate) fn new() -> Self {
-        Self(Arc::new(SpinLock::new(Decision::Open)))
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self {
+            decision: Arc::new(SpinLock::new(Decision::Open)),
+            number: COUNT.fetch_add(1, Relaxed),
+        }
     }
 
     /// Lets no further step claim an arm, and gives the one that a step has claimed.
     pub(crate) fn close(&self) -> Option<usize> {
-        let mut decision = self.0.lock();
+        let mut decision = self.decision.lock();
         if let Decision::Arm(index) = *decision {
             return Some(index);
         }
@@ -50,12 +65,11 @@ impl Selection {
 /// Decides all these selections for these arms, or none of them.
 pub(crate) fn claim<N: Copy>(mut arms: Vec<(N, Arm)>) -> Result<(), Veto<N>> {
     // Steps of other connectors claim at the same time, so all lock in one order.
-    let address = |(_, arm): &(N, Arm)| Arc::as_ptr(&arm.selection.0);
-    arms.sort_unstable_by_key(address);
-    if let Some([one, other]) = arms.array_windows().find(|[a, b]| address(a) == address(b)) {
+    arms.sort_unstable_by_key(|(_, arm)| arm.selection.number);
+    if let Some([one, other]) = arms.array_windows().find(|[a, b]| a.1.is_twin_of(&b.1)) {
         return Err(Veto::Twins(one.0, other.0));
     }
-    let mut held: Vec<_> = arms.iter().map(|(_, arm)| arm.selection.0.lock()).collect();
+    let mut held: Vec<_> = arms.iter().map(|(_, arm)| arm.selection.decision.lock()).collect();
     if let Some(stale) = held.iter().position(|decision| **decision != Decision::Open) {
         return Err(Veto::Stale(arms[stale].0));
     }

@@ -29,17 +29,30 @@ fn next_port(ports: &mut impl Iterator<Item = Handle>) -> std::sync::Arc<Port> {
     Port::new(connector, socket, None).into()
 }
 
-macro_rules! fields {
-    ($($handle:ident)*) => {$(
-        impl<T: Send + 'static> Field for $handle<T> {
-            fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
-                Self::new(next_port(ports).into())
-            }
-        }
-    )*};
+// These are written out, since rustc quotes them where a port's type is not `Send`.
+impl<T: Send + 'static> Field for Sender<T> {
+    fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
+        Self::new(next_port(ports).into())
+    }
 }
 
-fields!(Sender Receiver AsyncSender AsyncReceiver);
+impl<T: Send + 'static> Field for Receiver<T> {
+    fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
+        Self::new(next_port(ports).into())
+    }
+}
+
+impl<T: Send + 'static> Field for AsyncSender<T> {
+    fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
+        Self::new(next_port(ports).into())
+    }
+}
+
+impl<T: Send + 'static> Field for AsyncReceiver<T> {
+    fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
+        Self::new(next_port(ports).into())
+    }
+}
 
 impl<F: Field, const N: usize> Field for [F; N] {
     fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
