@@ -8,6 +8,7 @@ use std::task::{Context, Poll};
 
 use crossbeam_channel::{RecvError, SendError};
 
+use super::request::budgeted;
 use super::{Handle, Port, Request};
 use crate::wait::Habit;
 
@@ -124,13 +125,17 @@ impl<T> fmt::Debug for RecvFuture<'_, T> {
 pub struct ClosedFuture<'a> {
     port: &'a Port,
     request: Request,
+    habit: Habit,
     pub(crate) is_over: bool,
 }
 
 impl<'a> ClosedFuture<'a> {
-    pub(crate) fn new(port: &'a Port) -> Self {
-        Self { port, request: Request::new(), is_over: false }
+    pub(crate) fn new(port: &'a Port, habit: Habit) -> Self {
+        Self { port, request: Request::new(), habit, is_over: false }
     }
+
+    /// Stops waiting. Dropping it does the same.
+    pub fn withdraw(self) {}
 }
 
 impl Future for ClosedFuture<'_> {
@@ -138,7 +143,7 @@ impl Future for ClosedFuture<'_> {
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
         let this = self.get_mut();
-        let poll = this.request.poll_closed(this.port, cx.waker());
+        let poll = budgeted(cx, this.habit, |waker| this.request.poll_closed(this.port, waker));
         this.is_over = poll.is_ready();
         poll
     }

@@ -19,6 +19,25 @@ pub(crate) enum Request {
     Far(Box<dyn Errand>),
 }
 
+/// Polls an operation. A shy one takes part in tokio's cooperative budget.
+#[inline(always)]
+#[cfg_attr(not(feature = "tokio"), expect(unused_variables))]
+pub(super) fn budgeted<T>(
+    cx: &mut Context<'_>,
+    habit: Habit,
+    poll: impl FnOnce(&Waker) -> Poll<T>,
+) -> Poll<T> {
+    #[cfg(feature = "tokio")]
+    let budget = match habit.is_shy() {
+        true => Some(ready!(tokio::task::coop::poll_proceed(cx))),
+        false => None,
+    };
+    let result = ready!(poll(cx.waker()));
+    #[cfg(feature = "tokio")]
+    budget.inspect(|budget| budget.made_progress());
+    Poll::Ready(result)
+}
+
 impl Request {
     #[inline]
     pub(crate) const fn new() -> Self {
@@ -31,7 +50,7 @@ impl Request {
     }
 
     /// Starts a send of what `carrier` gives, or a receive, unless one is under way; and looks how far it
-    /// is. A shy one takes part in tokio's cooperative budget.
+    /// is.
     #[inline(always)]
     pub(crate) fn poll<const IS_INPUT: bool>(
         &mut self,
@@ -40,15 +59,12 @@ impl Request {
         cx: &mut Context<'_>,
         habit: Habit,
     ) -> Poll<Status> {
-        #[cfg(feature = "tokio")]
-        let budget = match habit.is_shy() {
-            true => Some(ready!(tokio::task::coop::poll_proceed(cx))),
-            false => None,
-        };
-        let status = ready!(self.advance(port, carrier, cx.waker(), habit));
-        #[cfg(feature = "tokio")]
-        budget.inspect(|budget| budget.made_progress());
-        Poll::Ready(status)
+        budgeted(
+            cx,
+            habit,
+            #[inline(always)]
+            |waker| self.advance(port, carrier, waker, habit),
+        )
     }
 
     #[inline(always)]

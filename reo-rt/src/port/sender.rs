@@ -36,7 +36,7 @@ impl<T> Sender<T> {
 
     /// Waits until no send on this port can complete any more. Cancelling it has no effect.
     pub fn closed(&self) -> ClosedFuture<'_> {
-        ClosedFuture::new(&self.port)
+        ClosedFuture::new(&self.port, Habit::Eager)
     }
 }
 

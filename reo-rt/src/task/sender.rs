@@ -58,7 +58,7 @@ impl<T> AsyncSender<T> {
 
     /// Completes when no send can complete any more. Cancelling it has no effect.
     pub fn closed(&self) -> ClosedFuture<'_> {
-        ClosedFuture::new(&self.port)
+        ClosedFuture::new(&self.port, Habit::Future)
     }
 }
 
