@@ -1,4 +1,6 @@
 //! Connectors in which the answer at a port depends on what happens beyond a queue.
+//!
+//! No step needs two ports, so the history test may take it that a dropped future has had no effect.
 
 corpus! {
     // Several threads at each end of one queue.

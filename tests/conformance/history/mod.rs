@@ -4,11 +4,13 @@
 //! |---|---|
 //! | [`plan`] | What each thread is to do |
 //! | [`race`] | Does it, and records the history |
+//! | [`calls`] | Makes one call, of any kind |
 //! | [`delay`] | Holds threads up inside user code, to widen the races |
 //! | [`verdicts`] | Written-out histories that the model must reject or accept |
 //!
 //! A seed fixes the calls and the delays, but not the schedule.
 
+mod calls;
 mod delay;
 mod plan;
 mod race;
@@ -68,13 +70,15 @@ fn explain(case: &Case, way: Composition, seed: u64, rejection: Rejection) -> St
     let ports: Vec<_> = case.inputs.iter().chain(&case.outputs).collect();
     let wiring = case.wiring.split_whitespace().collect::<Vec<_>>().join(" ");
     let mut text = format!("{} ({way:?}), seed {seed}: {wiring}\n", case.name);
+    // The arms of a selection show as calls with the same times.
     for record in rejection.history {
-        let Call { port, sends, answer, invoked, returned } = record.call;
+        let Call { port, sends, answer, invoked, returned, .. } = record.call;
         let (verb, value) = sends.map_or(("recv", String::new()), |n| ("send", n.to_string()));
         let method = match record.manner {
             Manner::Try => format!("try_{verb}"),
             Manner::Timed(_) => format!("{verb}_timeout"),
             Manner::Blocking => verb.to_owned(),
+            Manner::Awaited | Manner::Dropped(_) => format!("async {verb}"),
             Manner::Close => "close".to_owned(),
         };
         let call = format!("{}.{method}({value})", ports[port]);

@@ -13,6 +13,10 @@ pub enum Manner {
     Try,
     Timed(Duration),
     Blocking,
+    /// A future of the handle for tasks, which is polled whenever it is woken.
+    Awaited,
+    /// The same, but it is dropped when it is woken, or after this time.
+    Dropped(Duration),
     Close,
 }
 
@@ -22,6 +26,14 @@ pub struct Action {
     pub port: usize,
     pub manner: Manner,
     pub value: u32,
+    /// The port and value of a second arm, which makes it a selection.
+    pub rival: Option<(usize, u32)>,
+}
+
+impl Action {
+    pub fn new(port: usize, manner: Manner) -> Action {
+        Action { port, manner, value: 0, rival: None }
+    }
 }
 
 pub struct Plan {
@@ -37,6 +49,8 @@ impl Plan {
     pub fn new(inputs: usize, outputs: usize, seed: u64) -> Plan {
         let mut rng = Rng::with_seed(seed);
         let all = 0..inputs + outputs;
+        // The fast paths are for connectors at which nobody selects or awaits.
+        let is_mixed = rng.bool();
         // No two alike, so that the order of values shows.
         let mut values: Vec<u32> = (0..64).collect();
         rng.shuffle(&mut values);
@@ -44,14 +58,21 @@ impl Plan {
             port: rng.usize(ports),
             manner,
             value: values.pop().unwrap(),
+            rival: None,
         };
         let opening = (0..rng.u32(..4)).map(|_| action(&mut rng, 0..inputs, Manner::Try)).collect();
         // A producer and a consumer keep values moving, and the third thread looks at both ends.
         let mut threads = Vec::new();
         for ports in [0..inputs, inputs..all.end, all.clone()] {
             let calls = (0..CALLS).map(|_| {
-                let manner = manner(&mut rng);
-                action(&mut rng, ports.clone(), manner)
+                let manner = manner(&mut rng, is_mixed);
+                let is_future = matches!(manner, Manner::Awaited | Manner::Dropped(_));
+                let rival = (is_mixed && !is_future && rng.bool())
+                    .then(|| action(&mut rng, all.clone(), manner));
+                Action {
+                    rival: rival.map(|it| (it.port, it.value)),
+                    ..action(&mut rng, ports.clone(), manner)
+                }
             });
             let calls: Vec<_> = calls.collect();
             threads.push((rng.u64(..), calls));
@@ -69,10 +90,13 @@ impl Plan {
 }
 
 /// Mostly `try_` operations: their refusals say the most.
-fn manner(rng: &mut Rng) -> Manner {
+fn manner(rng: &mut Rng, with_futures: bool) -> Manner {
+    let moment = Duration::from_micros(rng.u64(..3) * 50);
     match rng.u32(..10) {
+        0 | 1 if with_futures => Manner::Awaited,
+        2 | 3 if with_futures => Manner::Dropped(moment),
         0..7 => Manner::Try,
-        7 => Manner::Timed(Duration::from_micros(rng.u64(..3) * 50)),
+        7 => Manner::Timed(moment),
         _ => Manner::Blocking,
     }
 }

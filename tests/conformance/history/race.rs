@@ -1,5 +1,6 @@
 //! Plays a plan on a real connector, and shows the model the history.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -7,11 +8,12 @@ use std::time::{Duration, Instant};
 
 use reo_rt::{Receiver, Sender};
 
+use super::calls::{receive, select, send};
 use super::delay::{self, dawdle};
 use super::plan::{Action, Manner, Plan};
 use crate::driver::Ports;
 use crate::model::{Answer, Call, Judge};
-use crate::values::{Value, value};
+use crate::values::Value;
 
 /// How long a call may stay blocked although the model says that it must end.
 pub const PATIENCE: Duration = Duration::from_secs(20);
@@ -101,13 +103,14 @@ impl Race {
             let running = threads.iter().filter(|thread| !thread.is_finished()).count();
             let history = self.history();
             let open = history.iter().filter(|record| record.call.answer == Answer::Blocked);
-            let blocked = open.filter(|record| record.manner == Manner::Blocking).count();
-            if running == 0 || blocked != running || !is_still() {
+            let blocked = open.filter(|it| matches!(it.manner, Manner::Blocking | Manner::Awaited));
+            let blocked: HashSet<_> = blocked.map(|record| record.thread).collect();
+            if running == 0 || blocked.len() != running || !is_still() {
                 continue;
             }
             let Err(rejection) = check(history, judge) else {
                 let port = releases.pop().expect("no call may wait once all ports are closed");
-                self.call(REFEREE, Action { port, manner: Manner::Close, value: 0 });
+                self.call(REFEREE, Action::new(port, Manner::Close));
                 continue;
             };
             // A call may just be slow to return.
@@ -125,7 +128,7 @@ impl Race {
     /// Brings to light what the race has left in the queues.
     fn empty(&self) {
         for port in self.inputs.len()..self.inputs.len() + self.outputs.len() {
-            let receive = Action { port, manner: Manner::Try, value: 0 };
+            let receive = Action::new(port, Manner::Try);
             while let Answer::Received(_) = self.call(REFEREE, receive) {}
         }
     }
@@ -138,66 +141,33 @@ impl Race {
         history
     }
 
-    fn call(&self, thread: usize, Action { port, manner, value: number }: Action) -> Answer {
-        let sender = self.inputs.get(port);
-        let sends = (sender.is_some() && manner != Manner::Close).then_some(number);
+    /// Gives the answer at the action's own port.
+    fn call(&self, thread: usize, action: Action) -> Answer {
+        let Action { port, manner, value, rival } = action;
+        let arms: Vec<_> = [(port, value)].into_iter().chain(rival).collect();
         {
             let mut log = self.logs[thread].lock().unwrap();
-            let invoked = self.clock.fetch_add(1, SeqCst);
-            let call = Call { port, sends, answer: Answer::Blocked, invoked, returned: u64::MAX };
-            log.push(Record { thread, manner, call });
+            let (invoked, returned) = (self.clock.fetch_add(1, SeqCst), u64::MAX);
+            let is_shy = matches!(manner, Manner::Awaited | Manner::Dropped(_));
+            for &(port, value) in &arms {
+                let sends = (port < self.inputs.len() && manner != Manner::Close).then_some(value);
+                let call = Call { port, sends, is_shy, answer: Answer::Blocked, invoked, returned };
+                log.push(Record { thread, manner, call });
+            }
         }
-        let (answer, item) = match sender {
-            Some(sender) => send(sender, manner, number),
-            None => receive(&self.outputs[port - self.inputs.len()], manner),
+        let outcomes = match self.inputs.get(port) {
+            _ if rival.is_some() => select(&self.inputs, &self.outputs, manner, &arms),
+            Some(sender) => vec![send(sender, manner, value)],
+            None => vec![receive(&self.outputs[port - self.inputs.len()], manner)],
         };
         {
             let mut log = self.logs[thread].lock().unwrap();
-            let call = &mut log.last_mut().unwrap().call;
-            (call.answer, call.returned) = (answer, self.clock.fetch_add(1, SeqCst));
+            let returned = self.clock.fetch_add(1, SeqCst);
+            for (record, &(answer, _)) in log.iter_mut().rev().zip(outcomes.iter().rev()) {
+                (record.call.answer, record.call.returned) = (answer, returned);
+            }
         }
-        // Only now, since a delay in its `Drop` would blur the time of return.
-        drop(item);
-        answer
+        // The values are dropped only now, since a delay in a `Drop` would blur the time of return.
+        outcomes[0].0
     }
-}
-
-/// The answer, and the value if it came back.
-fn send(port: &Sender<Value>, manner: Manner, number: u32) -> (Answer, Option<Value>) {
-    let result = match manner {
-        Manner::Try => {
-            port.try_send(value(number)).map_err(|error| (error.is_full(), error.into_inner()))
-        }
-        Manner::Timed(timeout) => (port.send_timeout(value(number), timeout))
-            .map_err(|error| (error.is_timeout(), error.into_inner())),
-        Manner::Blocking => port.send(value(number)).map_err(|error| (false, error.into_inner())),
-        Manner::Close => {
-            port.close();
-            return (Answer::Closed, None);
-        }
-    };
-    let Err((is_refused, item)) = result else { return (Answer::Sent, None) };
-    assert_eq!(item.number(), number, "a send that fails hands back what it was given");
-    (failure(is_refused), Some(item))
-}
-
-/// The answer, and the value if there was one.
-fn receive(port: &Receiver<Value>, manner: Manner) -> (Answer, Option<Value>) {
-    let result = match manner {
-        Manner::Try => port.try_recv().map_err(|error| error.is_empty()),
-        Manner::Timed(timeout) => port.recv_timeout(timeout).map_err(|error| error.is_timeout()),
-        Manner::Blocking => port.recv().map_err(|_| false),
-        Manner::Close => {
-            port.close();
-            return (Answer::Closed, None);
-        }
-    };
-    match result {
-        Ok(item) => (Answer::Received(item.number()), Some(item)),
-        Err(is_refused) => (failure(is_refused), None),
-    }
-}
-
-fn failure(is_refused: bool) -> Answer {
-    if is_refused { Answer::Refused } else { Answer::Disconnected }
 }

@@ -5,7 +5,8 @@ use crate::model::{Answer, Call, Judge, Net};
 const PORTS: [&str; 4] = ["a", "b", "x", "y"];
 
 /// Reads calls such as `1..4 a 7 sent`, `2..3 x 7`, `5..6 x refused` and `7.. x blocked`: the times,
-/// the port, a value that is sent or received, and any other answer.
+/// the port, a value that is sent or received, and any other answer. A `~` before the port marks a
+/// future of a handle for tasks.
 fn allows(wiring: &str, history: &str) -> bool {
     let words: Vec<_> = wiring.split(|c: char| !c.is_alphanumeric()).collect();
     let used = |ports: &[&str]| -> Vec<String> {
@@ -19,12 +20,14 @@ fn allows(wiring: &str, history: &str) -> bool {
             "sent" => Answer::Sent,
             "refused" => Answer::Refused,
             "disconnected" => Answer::Disconnected,
+            "withdrawn" => Answer::Withdrawn,
             "closed" => Answer::Closed,
             "blocked" => Answer::Blocked,
             number => Answer::Received(number.parse().unwrap()),
         };
         Call {
-            port: used(&PORTS).iter().position(|port| port == words[1]).unwrap(),
+            port: used(&PORTS).iter().position(|port| words[1].ends_with(port)).unwrap(),
+            is_shy: words[1].starts_with('~'),
             sends: (words.len() == 4).then(|| words[2].parse().unwrap()),
             answer,
             invoked: invoked.parse().unwrap(),
@@ -137,4 +140,18 @@ fn a_call_stays_blocked_only_where_it_cannot_end() {
     assert!(allows(ROW, "1.. x blocked, 2..3 a 1 sent, 4..5 x 1"));
     assert!(!allows(ROW, "1.. x blocked, 2..3 a 1 sent"));
     assert!(!allows(ROW, "1.. x blocked, 2..3 a closed"));
+}
+
+#[test]
+fn what_is_withdrawn_has_had_no_effect() {
+    assert!(allows(QUEUE, "1..2 a 1 withdrawn, 3..4 x refused"));
+    assert!(!allows(QUEUE, "1..4 a 1 withdrawn, 2..3 x 1"));
+    assert!(allows(QUEUE, "1..2 a 1 sent, 3..4 x withdrawn, 5..6 x 1"));
+    assert!(!allows(QUEUE, "1..2 a 1 sent, 3..4 x withdrawn, 5..6 x refused"));
+}
+
+#[test]
+fn a_future_may_be_slow_to_take_its_step_but_must_not_sleep_through_it() {
+    assert!(allows(QUEUE, "1..8 ~x 2, 2..3 a 1 sent, 4..5 x 1, 6..7 a 2 sent"));
+    assert!(!allows(QUEUE, "1.. ~x blocked, 2..5 ~x withdrawn, 3..4 a 1 sent"));
 }

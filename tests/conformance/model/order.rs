@@ -9,8 +9,12 @@
 //! | A step | The preferences allow it, and its operations had just these results |
 //! | A refusal | No step at all is enabled, and no pending operation has to disconnect |
 //! | `Disconnected` | No run could complete the operation |
+//! | A withdrawal | Nothing, but no step may have had the operation |
 //!
 //! The steps of a call are those that it enabled, those that these enabled, and so on.
+//!
+//! Each arm of a selection is a call of its own. A future that takes its step only when it is polled
+//! arrives with its last poll, and may have kept a place ahead of those that wait.
 //!
 //! This does not remember that a port has disconnected, so it cannot judge a connector in which a
 //! later close sets a `detachable()` free.
@@ -29,6 +33,8 @@ pub struct Call {
     pub port: usize,
     /// `None` for a receive or a close.
     pub sends: Option<u32>,
+    /// It is a future of a handle for tasks.
+    pub is_shy: bool,
     pub answer: Answer,
     pub invoked: u64,
     /// `u64::MAX` while it is blocked.
@@ -42,6 +48,8 @@ pub enum Answer {
     /// `Full`, `Empty` or a timeout.
     Refused,
     Disconnected,
+    /// Its future was dropped, or another arm was chosen.
+    Withdrawn,
     /// The call was a `close()`.
     Closed,
     /// None yet, and none will come unless another call is made.
@@ -79,7 +87,10 @@ impl<'a> Judge<'a> {
 
     /// If no order explains the history, gives the first call to return that none gets past.
     pub fn check(&mut self, history: impl IntoIterator<Item = Call>) -> Result<(), Call> {
-        self.calls = history.into_iter().collect();
+        // Of those that were withdrawn, only a send that stood in line can have held others up.
+        let matters =
+            |it: &Call| it.answer != Answer::Withdrawn || it.sends.is_some() && !it.is_shy;
+        self.calls = history.into_iter().filter(matters).collect();
         self.calls.sort_by_key(|call| call.returned);
         self.dead_ends.clear();
         self.explained = 0;
@@ -127,6 +138,7 @@ impl<'a> Judge<'a> {
                 Answer::Disconnected => {
                     self.ending.may_fail(&now.state, now.closed, port, &self.sent(call))
                 }
+                Answer::Withdrawn => true,
                 _ => false,
             };
             may_end && {
@@ -141,7 +153,7 @@ impl<'a> Judge<'a> {
         let dues = now.due.iter().map(|&(_, due)| due);
         let horizon = dues.fold(self.calls[first_open].returned, u64::min);
         (first_open..self.calls.len()).any(|call| {
-            let Call { port, answer, invoked, returned, .. } = self.calls[call];
+            let Call { port, is_shy, answer, invoked, returned, .. } = self.calls[call];
             if has(now.arrived, call) || invoked > horizon {
                 return false;
             }
@@ -152,7 +164,12 @@ impl<'a> Judge<'a> {
             } else {
                 next.pending.push(call);
             }
+            let ahead = (is_shy && self.first_at(now, port).is_some()).then(|| next.clone());
             self.goes_on(next, returned)
+                || ahead.is_some_and(|mut ahead| {
+                    ahead.pending.rotate_right(1);
+                    self.goes_on(ahead, returned)
+                })
         })
     }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
     Sent,
+    /// Or dropped, by an operation that must have had no effect.
     HandedBack,
     /// Its future was dropped, before or after the step.
     Cancelled,

@@ -1,13 +1,16 @@
-//! Threads and tasks mix every operation, timeouts, cancellations and closes on stock connectors.
-//! Each value must be delivered, handed back or dropped exactly once, and in order.
+//! Threads and tasks mix every operation of both kinds of handle, selections, timeouts, cancellations
+//! and closes on stock connectors. Each value must be delivered, handed back or dropped exactly once,
+//! and in order.
 //!
 //! `REO_STRESS_OPERATIONS` says how long to go on, and `REO_STRESS_SEED` is the first round's seed.
 //! A seed fixes the connector and each party's choices; the schedule is the system's.
 
 mod ledger;
 mod parties;
+mod selections;
 mod subjects;
 
+use std::sync::Arc;
 use std::{env, thread};
 
 use fastrand::Rng;
@@ -18,7 +21,8 @@ use tokio::runtime::{Builder, Runtime};
 use crate::support::Watchdog;
 use ledger::{Fate, Ledger};
 use parties::{Host, Party};
-use subjects::{Delivery, Subject};
+use selections::Rival;
+use subjects::{Buffered, Delivery, Subject};
 
 #[derive(Debug, Default)]
 struct Totals {
@@ -29,6 +33,7 @@ struct Totals {
     cancelled: u64,
     sent_though_cancelled: u64,
     dropped_inside: u64,
+    rivals_met: u64,
 }
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -81,15 +86,16 @@ impl Drop for Round {
 
 fn round(runtime: &Runtime, seed: u64, longest: usize, totals: &mut Totals) {
     let mut rng = Rng::with_seed(seed);
-    let Subject { name, inputs, outputs, delivery, workers } = subjects::pick(&mut rng);
+    let Subject { name, inputs, outputs, delivery, buffered, workers } = subjects::pick(&mut rng);
     let _round = (Round(seed, name), Watchdog::named(format!("REO_STRESS_SEED={seed} on {name}")));
     let outputs_leave_early = rng.u8(..3) == 0;
-    let output_count = outputs.len();
+    let (output_count, rival) = (outputs.len(), Arc::new(Rival::new()));
 
     let (mut ledgers, mut producers, mut consumers) = (Vec::new(), Vec::new(), Vec::new());
     for port in inputs {
         for port in vec![port; rng.usize(1..=3)] {
-            let (party, ledger) = (Party::new(&mut rng), Ledger::new(rng.usize(1..=longest)));
+            let party = Party::new(&mut rng, &rival, buffered != Buffered::Neither);
+            let ledger = Ledger::new(rng.usize(1..=longest));
             producers.push(start(
                 runtime,
                 party.host,
@@ -103,7 +109,7 @@ fn round(runtime: &Runtime, seed: u64, longest: usize, totals: &mut Totals) {
         // A value that one receiver gives back may reach another after a later one.
         let gives_back = sharers == 1 || rng.bool();
         for port in vec![port; sharers] {
-            let party = Party::new(&mut rng);
+            let party = Party::new(&mut rng, &rival, buffered == Buffered::Both);
             let limit = (outputs_leave_early && rng.bool()).then(|| rng.usize(..longest));
             let consumer = start(runtime, party.host, party.consume(port, limit, gives_back));
             consumers.push((output, sharers == 1 || !gives_back, consumer));
@@ -125,6 +131,7 @@ fn round(runtime: &Runtime, seed: u64, longest: usize, totals: &mut Totals) {
         }
     }
     workers.into_iter().for_each(|worker| worker.join().unwrap());
+    totals.rivals_met += rival.meetings();
 
     let copies = if delivery == Delivery::One { 1 } else { output_count as u32 };
     let may_drop = outputs_leave_early || delivery == Delivery::Any;

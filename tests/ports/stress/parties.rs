@@ -1,14 +1,17 @@
 //! Producers and consumers that pick each operation at random.
 
+use std::future::poll_fn;
+use std::sync::Arc;
 use std::task::Poll;
 use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
-use reo_rt::{Receiver, RecvError, Sender};
+use reo_rt::{AsyncReceiver, AsyncSender, Receiver, RecvError, Sender};
 use tokio::time::timeout;
 
 use super::ledger::{Fate, Id, Item, Ledger};
+use super::selections::Rival;
 use crate::support::poll;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,16 +30,31 @@ enum Operation {
     Expire(Duration),
     Withdraw,
     Cancel,
+    Select,
 }
 
 pub struct Party {
     pub host: Host,
     rng: Rng,
+    rival: Arc<Rival>,
+    /// No step at its port needs another operation.
+    is_buffered: bool,
+    /// How many of four futures come from the handle for tasks.
+    task_futures: u8,
 }
 
 impl Party {
-    pub fn new(rng: &mut Rng) -> Self {
-        Self { host: if rng.bool() { Host::Thread } else { Host::Task }, rng: rng.fork() }
+    pub fn new(rng: &mut Rng, rival: &Arc<Rival>, is_buffered: bool) -> Self {
+        let host = if rng.bool() { Host::Thread } else { Host::Task };
+        // Parties that keep to one kind of future also meet without the other kind.
+        let task_futures = [0, 2, 4, 4][rng.usize(..4)];
+        Self { host, rng: rng.fork(), rival: rival.clone(), is_buffered, task_futures }
+    }
+
+    /// Whether to use the handle for tasks, and whether cancelling its future must have no effect.
+    fn pick_handle(&mut self) -> (bool, bool) {
+        let is_for_tasks = self.rng.u8(..4) < self.task_futures;
+        (is_for_tasks, is_for_tasks && self.is_buffered)
     }
 
     fn pick(&mut self, may_cancel: bool) -> Operation {
@@ -47,7 +65,8 @@ impl Party {
             (3, _) if may_cancel => Operation::Cancel,
             (4, Host::Task) if may_cancel => Operation::Expire(patience),
             (4 | 5, Host::Thread) => Operation::Timed(patience),
-            (7.., Host::Thread) => Operation::Block,
+            (7 | 8, Host::Thread) => Operation::Select,
+            (9.., Host::Thread) => Operation::Block,
             _ => Operation::Await,
         }
     }
@@ -71,10 +90,12 @@ impl Party {
         ledger: Ledger,
     ) -> Vec<Fate> {
         let (mut fates, mut closed) = (Vec::new(), self.rng.bool().then(|| port.closed()));
+        let for_tasks = port.clone().into_async();
         for item in ledger.items(producer) {
             let id = item.id;
-            let (fate, is_disconnected) = match self.send(&port, item).await {
+            let (fate, is_disconnected) = match self.send(&port, &for_tasks, item).await {
                 Sending::Done => (Fate::Sent, false),
+                Sending::Dropped => (Fate::HandedBack, false),
                 Sending::Unknown => (Fate::Cancelled, false),
                 Sending::Back(item, is_disconnected) => {
                     assert_eq!(item.id, id, "another value was handed back");
@@ -97,13 +118,24 @@ impl Party {
         fates
     }
 
-    async fn send(&mut self, port: &Sender<Item>, item: Item) -> Sending {
+    async fn send(
+        &mut self,
+        port: &Sender<Item>,
+        for_tasks: &AsyncSender<Item>,
+        item: Item,
+    ) -> Sending {
         let ended = |result: Result<(), reo_rt::SendError<Item>>| {
             result.map_or_else(|error| Sending::Back(error.0, true), |()| Sending::Done)
         };
+        let (is_for_tasks, is_shy) = self.pick_handle();
+        let start = |item| if is_for_tasks { for_tasks.send(item) } else { port.send_async(item) };
+        let cancelled = if is_shy { Sending::Dropped } else { Sending::Unknown };
         match self.pick(true) {
+            Operation::Select => {
+                self.rival.send(&mut self.rng, port, item).map_or(Sending::Dropped, ended)
+            }
             Operation::Block => ended(port.send(item)),
-            Operation::Await => ended(port.send_async(item).await),
+            Operation::Await => ended(start(item).await),
             Operation::Try => match port.try_send(item) {
                 Err(error) if error.is_full() => Sending::Back(error.into_inner(), false),
                 result => ended(result.map_err(|error| reo_rt::SendError(error.into_inner()))),
@@ -113,14 +145,18 @@ impl Party {
                 result => ended(result.map_err(|error| reo_rt::SendError(error.into_inner()))),
             },
             Operation::Expire(patience) => {
-                timeout(patience, port.send_async(item)).await.map_or(Sending::Unknown, ended)
+                timeout(patience, start(item)).await.map_or(cancelled, ended)
             }
             operation @ (Operation::Withdraw | Operation::Cancel) => {
-                let mut send = port.send_async(item);
+                let mut send = start(item);
                 match (self.dally(&mut send).await, operation) {
                     (Poll::Ready(result), _) => ended(result),
-                    (Poll::Pending, Operation::Cancel) => Sending::Unknown,
-                    _ => send.withdraw().map_or(Sending::Done, |item| Sending::Back(item, false)),
+                    (Poll::Pending, Operation::Cancel) => cancelled,
+                    _ => {
+                        let unsent = send.withdraw();
+                        assert!(!is_shy || unsent.is_some(), "a value was sent between two polls");
+                        unsent.map_or(Sending::Done, |item| Sending::Back(item, false))
+                    }
                 }
             }
         }
@@ -132,12 +168,13 @@ impl Party {
         mut self,
         port: Receiver<Item>,
         limit: Option<usize>,
-        may_cancel: bool,
+        may_give_back: bool,
     ) -> (Vec<Id>, usize) {
         let (mut values, mut operations) = (Vec::new(), 0);
+        let mut for_tasks = port.clone().into_async();
         while Some(operations) != limit {
             operations += 1;
-            let Ok(item) = self.receive(&port, may_cancel).await else { break };
+            let Ok(item) = self.receive(&port, &mut for_tasks, may_give_back).await else { break };
             values.extend(item.map(|item| item.id));
         }
         if limit.is_some() && self.rng.bool() {
@@ -149,11 +186,19 @@ impl Party {
     async fn receive(
         &mut self,
         port: &Receiver<Item>,
-        may_cancel: bool,
+        for_tasks: &mut AsyncReceiver<Item>,
+        may_give_back: bool,
     ) -> Result<Option<Item>, RecvError> {
-        match self.pick(may_cancel) {
+        let (is_for_tasks, is_shy) = self.pick_handle();
+        let start = || if is_for_tasks { for_tasks.recv() } else { port.recv_async() };
+        // A shy future has taken nothing, so cancelling it leaves the order as it is.
+        match self.pick(may_give_back || is_shy) {
+            Operation::Select => self.rival.receive(&mut self.rng, port, may_give_back).transpose(),
+            Operation::Await if is_for_tasks && self.rng.u8(..4) == 0 => {
+                poll_fn(|cx| for_tasks.poll_recv(cx)).await.map(Some)
+            }
             Operation::Block => port.recv().map(Some),
-            Operation::Await => port.recv_async().await.map(Some),
+            Operation::Await => start().await.map(Some),
             Operation::Try => match port.try_recv() {
                 Err(error) if error.is_disconnected() => Err(RecvError),
                 result => Ok(result.ok()),
@@ -162,15 +207,20 @@ impl Party {
                 Err(error) if error.is_disconnected() => Err(RecvError),
                 result => Ok(result.ok()),
             },
-            Operation::Expire(patience) => {
-                timeout(patience, port.recv_async()).await.ok().transpose()
-            }
+            Operation::Expire(patience) => timeout(patience, start()).await.ok().transpose(),
             operation @ (Operation::Withdraw | Operation::Cancel) => {
-                let mut receive = port.recv_async();
+                let mut receive = start();
                 match (self.dally(&mut receive).await, operation) {
                     (Poll::Ready(result), _) => result.map(Some),
                     (Poll::Pending, Operation::Cancel) => Ok(None),
-                    _ => Ok(receive.withdraw()),
+                    _ => {
+                        let item = receive.withdraw();
+                        assert!(
+                            !is_shy || may_give_back || item.is_none(),
+                            "a value was taken between two polls"
+                        );
+                        Ok(item)
+                    }
                 }
             }
         }
@@ -181,6 +231,8 @@ impl Party {
 enum Sending {
     Done,
     Unknown,
+    /// The operation dropped its value, and must have had no effect.
+    Dropped,
     /// The value came back, and whether that was because the port is disconnected.
     Back(Item, bool),
 }

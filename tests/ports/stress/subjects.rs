@@ -35,11 +35,20 @@ pub enum Delivery {
     Any,
 }
 
+/// Which ports have no step that needs another operation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Buffered {
+    Neither,
+    Inputs,
+    Both,
+}
+
 pub struct Subject {
     pub name: &'static str,
     pub inputs: Vec<Sender<Item>>,
     pub outputs: Vec<Receiver<Item>>,
     pub delivery: Delivery,
+    pub buffered: Buffered,
     pub workers: Vec<JoinHandle<()>>,
 }
 
@@ -67,13 +76,14 @@ impl<P, const N: usize> Ports<P> for [P; N] {
 }
 
 macro_rules! subject {
-    ($name:ident($($arg:expr),*): $inputs:ident -> $outputs:ident, $delivery:ident) => {{
+    ($name:ident($($arg:expr),*): $inputs:ident -> $outputs:ident, $delivery:ident, $buffered:ident) => {{
         let connector = $name::<Item>::new($($arg),*);
         Subject {
             name: stringify!($name),
             inputs: connector.$inputs.all(),
             outputs: connector.$outputs.all(),
             delivery: Delivery::$delivery,
+            buffered: Buffered::$buffered,
             workers: Vec::new(),
         }
     }};
@@ -82,25 +92,25 @@ macro_rules! subject {
 pub fn pick(rng: &mut Rng) -> Subject {
     let (n, places) = (rng.usize(1..=3), [1, 2, 3, 16][rng.usize(..4)]);
     match rng.u8(..21) {
-        0 => subject!(Wire(): a -> b, One),
-        1 => subject!(Scheduled(places): a -> b, One),
-        2 => subject!(Alternator(n): tails -> head, One),
-        3 => subject!(Alternator2(): tails -> head, One),
-        4 => subject!(EarlyAsyncMerger(n): tails -> head, One),
-        5 => subject!(Merger3(): tails -> head, One),
-        6 => subject!(EarlyAsyncBarrierMerger(n): tails -> head, One),
-        7 => subject!(LateAsyncMerger(n): tails -> head, One),
-        8 => subject!(LateAsyncRouter(n): tail -> heads, One),
-        9 => subject!(Router3(): tail -> heads, One),
-        10 => subject!(EarlyAsyncOutSequencer(n): tail -> heads, One),
-        11 => subject!(InTurn(n): tails -> heads, One),
-        12 => subject!(EarlyAsyncReplicator(n): tail -> heads, All),
-        13 => subject!(LateAsyncReplicator(n): tail -> heads, All),
-        14 => subject!(Broadcast(n, places): item -> outs, All),
-        15 => subject!(Broadcast2(): item -> outs, All),
-        16 => subject!(LossyBroadcast(n, places): item -> outs, Any),
+        0 => subject!(Wire(): a -> b, One, Neither),
+        1 => subject!(Scheduled(places): a -> b, One, Both),
+        2 => subject!(Alternator(n): tails -> head, One, Neither),
+        3 => subject!(Alternator2(): tails -> head, One, Neither),
+        4 => subject!(EarlyAsyncMerger(n): tails -> head, One, Both),
+        5 => subject!(Merger3(): tails -> head, One, Both),
+        6 => subject!(EarlyAsyncBarrierMerger(n): tails -> head, One, Both),
+        7 => subject!(LateAsyncMerger(n): tails -> head, One, Both),
+        8 => subject!(LateAsyncRouter(n): tail -> heads, One, Both),
+        9 => subject!(Router3(): tail -> heads, One, Both),
+        10 => subject!(EarlyAsyncOutSequencer(n): tail -> heads, One, Both),
+        11 => subject!(InTurn(n): tails -> heads, One, Both),
+        12 => subject!(EarlyAsyncReplicator(n): tail -> heads, All, Inputs),
+        13 => subject!(LateAsyncReplicator(n): tail -> heads, All, Both),
+        14 => subject!(Broadcast(n, places): item -> outs, All, Both),
+        15 => subject!(Broadcast2(): item -> outs, All, Both),
+        16 => subject!(LossyBroadcast(n, places): item -> outs, Any, Both),
         17 => ordered_map(n, places),
-        _ => subject!(Plain(places): a -> b, One),
+        _ => subject!(Plain(places): a -> b, One, Both),
     }
 }
 
@@ -114,6 +124,7 @@ fn ordered_map(n: usize, window: usize) -> Subject {
         inputs: vec![item],
         outputs: vec![out],
         delivery: Delivery::One,
+        buffered: Buffered::Both,
         workers: zip(jobs, results).map(work).collect(),
     }
 }
