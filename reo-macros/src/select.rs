@@ -23,12 +23,12 @@ struct Operation {
     result_method: &'static str,
     arguments: Vec<Expr>,
     result: Pat,
-    body: Expr,
+    body: TokenStream,
 }
 
 struct Fallback {
     timeout: Option<Expr>,
-    body: Expr,
+    body: TokenStream,
 }
 
 pub(crate) fn expand(input: TokenStream) -> TokenStream {
@@ -57,9 +57,11 @@ fn arms(input: ParseStream) -> Result<(Vec<Operation>, Option<Fallback>)> {
         if let Some(&kind) = OPERATIONS.iter().find(|(own, ..)| name == own) {
             operations.push(operation(input, name, kind)?);
         } else if name == "default" && fallback.is_some() {
-            return Err(Error::new_spanned(name, "there can be only one `default` arm"));
+            let message = format!("there can be only one `default` arm: {DEFAULT}");
+            return Err(Error::new_spanned(name, message));
         } else if name == "default" {
-            let timeout = if input.peek(token::Paren) { arguments(input)? } else { Vec::new() };
+            let timeout = input.peek(token::Paren).then(|| arguments(input, DEFAULT));
+            let timeout = timeout.transpose()?.unwrap_or_default();
             if let Some(extra) = timeout.get(1) {
                 return Err(Error::new_spanned(
                     extra,
@@ -71,9 +73,12 @@ fn arms(input: ParseStream) -> Result<(Vec<Operation>, Option<Fallback>)> {
                 body: body(input, &name, DEFAULT)?,
             });
         } else {
-            let message = match nearest(&name.to_string(), ["recv", "send", "send_from", "default"])
-            {
-                Some(near) => format!("unknown arm `{name}`; did you mean `{near}`?"),
+            // Before anything else it is no misspelling: `res = rx.recv()` is tokio's way.
+            let near = nearest(&name.to_string(), ["recv", "send", "send_from", "default"])
+                .filter(|_| input.peek(token::Paren) || input.peek(Token![=>]));
+            let form = |near| OPERATIONS.iter().find(|it| it.0 == near).map_or(DEFAULT, |it| it.3);
+            let message = match near.map(form) {
+                Some(form) => format!("unknown arm `{name}`; did you mean {form}?"),
                 None => format!("expected an arm: {}", forms()),
             };
             return Err(Error::new_spanned(name, message));
@@ -82,10 +87,13 @@ fn arms(input: ParseStream) -> Result<(Vec<Operation>, Option<Fallback>)> {
     Ok((operations, fallback))
 }
 
-fn arguments(input: ParseStream) -> Result<Vec<Expr>> {
+fn arguments(input: ParseStream, form: &str) -> Result<Vec<Expr>> {
     let content;
     parenthesized!(content in input);
-    Ok(Punctuated::<Expr, Token![,]>::parse_terminated(&content)?.into_iter().collect())
+    match Punctuated::<Expr, Token![,]>::parse_terminated(&content) {
+        Ok(arguments) => Ok(arguments.into_iter().collect()),
+        Err(error) => Err(Error::new(error.span(), format!("{error}; write {form}"))),
+    }
 }
 
 /// An error at what comes next, or at the arm's name if nothing does.
@@ -102,21 +110,31 @@ fn operation(
     if !input.peek(token::Paren) {
         return Err(mistake(input, &name, "expected `(`", form));
     }
-    let (span, arguments) = (input.span(), arguments(input)?);
+    let (span, arguments) = (input.span(), arguments(input, form)?);
     if arguments.len() != count {
         let which = if arguments.len() < count { "few" } else { "many" };
         return Err(Error::new(span, format!("too {which} arguments; write {form}")));
     }
-    if input.parse::<Option<Token![->]>>()?.is_none() || input.peek(Token![=>]) {
+    if input.parse::<Option<Token![->]>>()?.is_none() {
         return Err(mistake(input, &name, "expected `->` and a name for the result", form));
     }
-    let result = Pat::parse_multi_with_leading_vert(input)?;
+    let unnamed = mistake(input, &name, "expected a name for the result, or `_`", form);
+    let result = match Pat::parse_multi_with_leading_vert(input).map_err(|_| unnamed)? {
+        // crossbeam-channel needs these around `a | b`, and here they would be called unused.
+        Pat::Paren(parenthesized) => *parenthesized.pat,
+        result => result,
+    };
+    // rustc would say so in terms of the expansion.
+    if matches!(result, Pat::TupleStruct(_) | Pat::Lit(_)) {
+        let message = format!("an arm takes any result; write {form}, and `match` in its body");
+        return Err(Error::new_spanned(result, message));
+    }
     let body = body(input, &name, form)?;
     Ok(Operation { name, result_method, arguments, result, body })
 }
 
-/// `=> body,`, which ends as the arm of a `match` does.
-fn body(input: ParseStream, name: &Ident, form: &str) -> Result<Expr> {
+/// `=> body,`, where a block needs no comma. Gives what can stand in the arm of a `match`.
+fn body(input: ParseStream, name: &Ident, form: &str) -> Result<TokenStream> {
     if input.peek(Token![if]) {
         let advice = "an `Option` of the port, which is no arm while it is `None`";
         return Err(mistake(input, name, "an arm cannot have a condition", advice));
@@ -125,7 +143,11 @@ fn body(input: ParseStream, name: &Ident, form: &str) -> Result<Expr> {
     } else if input.is_empty() || input.peek(Token![,]) {
         return Err(mistake(input, name, "expected an expression after `=>`", form));
     }
-    let body = Expr::parse_with_earlier_boundary_rule(input)?;
+    // crossbeam-channel takes `{ 1 } + 2`, where a `match` would end the arm after the block.
+    let (as_in_match, body) = (input.fork(), input.parse::<Expr>()?);
+    _ = Expr::parse_with_earlier_boundary_rule(&as_in_match);
+    let needs_parentheses =
+        as_in_match.cursor() != input.cursor() || matches!(body, Expr::Group(_));
     let is_block = matches!(
         body,
         Expr::Block(_)
@@ -140,9 +162,9 @@ fn body(input: ParseStream, name: &Ident, form: &str) -> Result<Expr> {
         && !input.is_empty()
         && (!is_block || input.peek(Token![;]))
     {
-        return Err(input.error("expected `,` between arms"));
+        return Err(input.error(format!("expected `,` between arms; write {form}, and then `,`")));
     }
-    Ok(body)
+    Ok(if needs_parentheses { quote!((#body)) } else { body.into_token_stream() })
 }
 
 /// The arms end before any body runs, so that a body may move or replace their ports.
@@ -161,9 +183,13 @@ fn emit(
     let (arms, variants, numbers) = (own("arm"), own("Arm"), 0..operations.len());
     let starts = operations.iter().map(|Operation { name, arguments, .. }| {
         let (port, rest) = (&arguments[0], &arguments[1..]);
-        let span = Span::call_site().located_at(port.span());
-        let port = quote_spanned!(span=> &(#port));
-        quote!(#hidden::PortArm::#name(#port #(, #rest)*))
+        // Errors point at the port only if the call has its hygiene; and with ours, lints keep quiet.
+        let at = |span| Span::call_site().located_at(span);
+        let last = port.to_token_stream().into_iter().last().map_or(port.span(), |it| it.span());
+        let follow = quote_spanned!(at(last)=> .follow().follow().follow().0);
+        let port = quote_spanned!(at(port.span())=> __ReoPointer(&(#port)) #follow);
+        let name = Ident::new(&name.to_string(), at(name.span()));
+        quote_spanned!(name.span()=> __ReoArm::#name(#port #(, #rest)*))
     });
     let inferred = operations.iter().map(|_| quote!(_));
     let methods = operations.iter().map(|it| Ident::new(it.result_method, Span::call_site()));
@@ -174,11 +200,20 @@ fn emit(
         Some(None) => quote!(Now),
         Some(Some(timeout)) => quote!(After(#timeout)),
     };
-    let default = fallback.map_or(quote!(::core::unreachable!()), |it| it.body.to_token_stream());
+    let default = fallback.map_or(quote!(::core::unreachable!()), |it| it.body.clone());
     let (chosen, choice) =
         (Ident::new("chosen", Span::mixed_site()), Ident::new("__ReoChoice", Span::mixed_site()));
     let option = quote!(::core::option::Option);
+    // A port may be behind any `Deref`, such as a lock's guard. An inherent method goes before a trait's,
+    // so `follow` dereferences what it can, and leaves the rest for `PortArm` to accept or explain.
     quote!({
+        use #hidden::PortArm as __ReoArm;
+        struct __ReoPointer<'a, P: ?::core::marker::Sized>(&'a P);
+        impl<'a, P: ::core::ops::Deref + ?::core::marker::Sized> __ReoPointer<'a, P> {
+            fn follow(self) -> __ReoPointer<'a, P::Target> { __ReoPointer(&**self.0) }
+        }
+        trait __ReoTarget: ::core::marker::Sized { fn follow(self) -> Self { self } }
+        impl<P: ?::core::marker::Sized> __ReoTarget for __ReoPointer<'_, P> {}
         enum #choice<#(#variants),*> { #(#variants(#variants)),* }
         let #chosen: #option<#choice<#(#inferred),*>> = match (#(#starts,)*) {
             (#(mut #arms,)*) => {

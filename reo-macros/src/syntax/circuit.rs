@@ -7,7 +7,7 @@ use syn::{Error, Expr, Result, Token, braced, parenthesized, token};
 
 use super::definition::Scope;
 use super::port::{self, looks_like_port, subscript};
-use super::recover::{attributes, recover};
+use super::recover::{NOT_ASYNC, attributes, misplaced_async, recover};
 use super::{Element, Let, Nodes, Part, Statement};
 use crate::errors::{Errors, nearest};
 
@@ -35,6 +35,7 @@ pub(super) fn statements(
             scope.ports.extend(ports.into_iter().filter(|_| is_kept));
             continue;
         }
+        misplaced_async(input, errors, NOT_ASYNC);
         if let Some(attr) = attrs.iter().find(|attr| !attr.path().is_ident("doc")) {
             errors.at(attr, "a statement takes no attribute but `#[cfg]`");
         }
@@ -48,6 +49,7 @@ pub(super) fn statements(
 
 fn statement(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> Result<Statement> {
     if input.parse::<Option<Token![let]>>()?.is_some() {
+        misplaced_async(input, errors, NOT_ASYNC);
         let (name, len) = (input.parse()?, subscript(input)?);
         let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse()).transpose()?;
         if input.peek(Token![=]) {
@@ -80,7 +82,7 @@ fn statement(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> Resu
     } else if let Some(error) = misspelt_keyword(input) {
         Err(error)
     } else {
-        chain(input)
+        chain(input, errors)
     }
 }
 
@@ -97,13 +99,14 @@ fn block(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> Result<V
     Ok(statements(&content, scope, false, errors))
 }
 
-fn chain(input: ParseStream) -> Result<Statement> {
+fn chain(input: ParseStream, errors: &mut Errors) -> Result<Statement> {
     let first = input.cursor().token_tree().map(|(tree, _)| tree).into_token_stream();
     let mut elements = vec![(first, element(input)?)];
     while let Some(arrow) = input.parse::<Option<Token![->]>>()? {
         if input.is_empty() || input.peek(Token![;]) || port::starts_port(input) {
             return Err(Error::new_spanned(arrow, "expected a node or a part after this arrow"));
         }
+        misplaced_async(input, errors, NOT_ASYNC);
         elements.push((arrow.into_token_stream(), element(input)?));
     }
     let is_over = input.is_empty() || input.parse::<Option<Token![;]>>()?.is_some();

@@ -6,7 +6,10 @@ use syn::parse::ParseStream;
 use syn::{Attribute, Error, Generics, Result, Token, Visibility, braced, token};
 
 use super::cfg::Cfgs;
-use super::recover::{attempt, attributes, declared_name, is_block, is_punct, skip_through};
+use super::recover::{
+    NOT_ASYNC, attempt, attributes, declared_name, is_block, is_punct, misplaced_async,
+    skip_through,
+};
 use super::{Body, Definition, Form, Options, Port, circuit, header, port};
 use crate::errors::{Errors, nearest};
 
@@ -32,7 +35,8 @@ fn form_of(word: &str) -> Option<Form> {
 
 pub(super) fn starts_definition(input: ParseStream) -> bool {
     let ahead = input.fork();
-    ahead.parse::<Visibility>().is_ok()
+    ahead.parse::<Option<Token![async]>>().is_ok()
+        && ahead.parse::<Visibility>().is_ok()
         && ahead.parse::<Option<Token![async]>>().is_ok()
         && ahead.parse::<Ident>().is_ok_and(|word| form_of(&word.to_string()).is_some())
 }
@@ -45,14 +49,23 @@ pub(super) fn parse(
 ) -> Result<Definition> {
     let earlier_errors = errors.count();
     let options = Options::extract(&mut attrs, errors);
+    let mut is_async =
+        input.peek2(Token![pub]) && misplaced_async(input, errors, "`async` goes after `pub`");
     let vis = input.parse()?;
     let start = input.fork();
-    let is_async = input.parse::<Option<Token![async]>>()?.is_some();
+    is_async |= input.parse::<Option<Token![async]>>()?.is_some();
     let form = form(input, errors)?;
+    let keyword = FORMS.iter().find(|it| Some(it.1) == form).unwrap_or(&FORMS[0]).0;
+    is_async |= input.peek2(syn::Ident)
+        && misplaced_async(input, errors, &format!("`async` goes before `{keyword}`"));
     let after_form = errors.count();
     let name = declared_name(input, errors)?;
     let (mut generics, params) = header::parse(input, errors);
     let is_header_whole = errors.count() == after_form;
+    if input.peek(Token![async]) && (input.peek2(token::Brace) || input.peek2(Token![=])) {
+        errors.at(input.parse::<Token![async]>()?, format!("`async` goes before `{keyword}`"));
+        is_async = true;
+    }
     let mut scope = Scope { form: form.unwrap_or(Form::Connector), cfgs, ports: Vec::new() };
     let body = attempt(input, |input| body(input, &mut generics, &mut scope, errors));
     let body = body.or_else(|error| {
@@ -138,6 +151,7 @@ fn body(
     } else if input.parse::<Option<Token![=]>>()?.is_none() {
         return Err(input.error("expected `{`, or `=` and another definition"));
     }
+    misplaced_async(input, errors, "`async` goes before `connector`");
     let part = circuit::part(input)?;
     if generics.where_clause.is_none() {
         generics.where_clause = header::where_clause(input, errors);
@@ -169,6 +183,7 @@ fn machine(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> TokenS
             scope.ports.extend(ports.into_iter().filter(|_| is_kept));
             continue;
         }
+        misplaced_async(input, errors, NOT_ASYNC);
         let is_state = input.peek(keyword::state) && input.peek2(syn::Ident);
         let statement = skip_through(input, |tree| {
             is_punct(tree, ';') || is_state && is_block(tree) || port::starts_port(input)

@@ -7,7 +7,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Error, Expr, Result, Token, Type, Visibility, bracketed, token};
 
-use super::recover::{attempt, declared_name, skip_statement};
+use super::recover::{attempt, declared_name, misplaced_async, skip_statement};
 use super::{Clock, Form, Port};
 use crate::errors::{Errors, nearest};
 
@@ -55,7 +55,7 @@ pub(super) fn parse(
     errors: &mut Errors,
 ) -> Vec<Port> {
     let head = attempt(input, |input| head(input, errors));
-    let Some((is_async, direction, name)) = errors.report(head) else {
+    let Some((mut is_async, direction, name)) = errors.report(head) else {
         skip_statement(input);
         return Vec::new();
     };
@@ -66,7 +66,7 @@ pub(super) fn parse(
             names.push(name);
         }
     }
-    let tail = attempt(input, |input| tail(input, form, errors));
+    let tail = attempt(input, |input| tail(input, form, &mut is_async, errors));
     let tail = if names.len() > 1 { tail.ok() } else { errors.report(tail) };
     if tail.is_none() && !starts_port(input) {
         skip_statement(input);
@@ -104,10 +104,7 @@ fn head(input: ParseStream, errors: &mut Errors) -> Result<(bool, Option<Directi
     }
     let direction =
         keyword.map(|word| if word == "input" { Direction::Input } else { Direction::Output });
-    let is_late = input.peek(Token![async]) && input.peek2(Ident::peek_any);
-    if is_late {
-        errors.at(input.parse::<Token![async]>()?, format!("`async` goes before `{word}`"));
-    }
+    let is_late = misplaced_async(input, errors, &format!("`async` goes before `{word}`"));
     Ok((is_async || is_late, direction, declared_name(input, errors)?))
 }
 
@@ -115,6 +112,7 @@ fn head(input: ParseStream, errors: &mut Errors) -> Result<(bool, Option<Directi
 fn tail(
     input: ParseStream,
     form: Form,
+    is_async: &mut bool,
     errors: &mut Errors,
 ) -> Result<(Option<Expr>, Type, Option<Clock>)> {
     let len = subscript(input)?;
@@ -125,6 +123,7 @@ fn tail(
     if input.is_empty() || input.peek(Token![;]) || starts_port(input) {
         return Err(Error::new_spanned(colon, "expected the type of the port's values after `:`"));
     }
+    *is_async |= misplaced_async(input, errors, "`async` goes before `input` or `output`");
     let ty = input.parse()?;
     if is_unsized(&ty) {
         return Err(Error::new_spanned(

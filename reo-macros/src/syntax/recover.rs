@@ -9,6 +9,9 @@ use syn::{Attribute, Result, Token, token};
 use super::port::starts_port;
 use crate::errors::Errors;
 
+pub(super) const NOT_ASYNC: &str =
+    "only a port or a whole definition can be `async`, as in `async output rx: T;`";
+
 /// Parses something, or leaves the input where it was.
 pub(super) fn attempt<T>(
     input: ParseStream,
@@ -82,6 +85,16 @@ pub(super) fn attributes(input: ParseStream, errors: &mut Errors) -> Vec<Attribu
         }
     }
     attrs
+}
+
+/// Reports an `async` that comes next, and skips it. One that is meant as a name stays.
+pub(super) fn misplaced_async(input: ParseStream, errors: &mut Errors, message: &str) -> bool {
+    let is_next = input.peek(Token![async])
+        && (input.peek2(Ident::peek_any) || input.peek2(token::Paren) || input.peek2(Token![&]));
+    if is_next {
+        errors.at(skip_through(input, |_| true), message);
+    }
+    is_next
 }
 
 /// The name of a definition, port or parameter. A keyword is reported, and taken as raw.

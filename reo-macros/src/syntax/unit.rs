@@ -7,7 +7,9 @@ use syn::{Attribute, Error, Item, ItemUse, LitStr, Path, Result, Token, UseTree,
 
 use super::cfg::Cfgs;
 use super::definition::{self, starts_definition};
-use super::recover::{attempt, attributes, is_end, recover, skip_through};
+use super::recover::{
+    NOT_ASYNC, attempt, attributes, is_end, misplaced_async, recover, skip_through,
+};
 use super::{Unit, Use, fragments, limits};
 use crate::errors::Errors;
 
@@ -101,6 +103,9 @@ fn contents(
     cfgs: &mut Cfgs,
     errors: &mut Errors,
 ) -> Result<()> {
+    if input.peek2(Token![use]) {
+        misplaced_async(input, errors, NOT_ASYNC);
+    }
     let item = if starts_definition(input) { None } else { attempt(input, Item::parse).ok() };
     match item {
         None if input.peek(Token![use]) => return input.parse::<ItemUse>().map(drop),
