@@ -7,6 +7,9 @@
 
 #![cfg(loom)]
 
+mod selections;
+mod tasks;
+
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
 use std::sync::Arc;
@@ -90,10 +93,14 @@ reo! {
     }
 }
 
-/// `LOOM_MAX_PREEMPTIONS` asks for a deeper search.
 fn check(model: impl Fn() + Send + Sync + 'static) {
+    check_within(2, model);
+}
+
+/// `LOOM_MAX_PREEMPTIONS` asks for a deeper search.
+fn check_within(preemptions: usize, model: impl Fn() + Send + Sync + 'static) {
     let mut builder = loom::model::Builder::new();
-    builder.preemption_bound.get_or_insert(2);
+    builder.preemption_bound.get_or_insert(preemptions);
     // loom's first thread has too small a stack to build a connector in an unoptimised build.
     let model = Arc::new(model);
     builder.check(move || {
