@@ -28,7 +28,7 @@ pub use sender::Sender;
 
 use crate::scheduler::{Connector, Door, Manner, Phase, Progress, Socket, Threshold};
 use crate::value::{Carrier, Hand, Slot};
-use crate::wait::{Habit, Operation, Status, linger, stride, wait_for_any};
+use crate::wait::{Habit, Operation, Status, linger, spin, stride, wait_for_any};
 
 /// How long an operation may wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -199,7 +199,8 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
     #[inline(always)]
     fn perform_for(&self, carrier: &mut impl Carrier, patience: Patience) -> Status {
         let Err(threshold) = self.door.hurry::<IS_INPUT>(carrier) else { return Status::Done };
-        let manner = if patience == Patience::None { Manner::Try } else { Manner::Linger };
+        let manner =
+            if patience == Patience::None { Manner::Try } else { Manner::Linger(Habit::Eager) };
         let mut waiting = None;
         match self.go_on(threshold, carrier, manner, &mut waiting) {
             Some(Progress::Ended(status)) => status,
@@ -209,22 +210,45 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
         }
     }
 
-    /// Tries again for a while, since waiting for a ring makes its other end take the scheduler's lock.
-    #[inline(never)]
-    fn retry(&self, carrier: &mut impl Carrier, places: u32, deadline: Option<Instant>) -> Status {
-        let (mut progress, mut waiting) = (None, None);
+    /// Tries again for as long as `linger` does, since waiting for a ring makes its other end take the
+    /// scheduler's lock. Gives the status if it has ended, and else whether it lingered in vain.
+    #[inline(always)]
+    fn try_again(
+        &self,
+        (carrier, habit): (&mut impl Carrier, Habit),
+        waiting: &mut Option<Operation>,
+        linger: impl FnOnce(&mut dyn FnMut() -> bool) -> bool,
+    ) -> Result<Status, bool> {
+        let mut progress = None;
         let mut has_moved = |manner| {
-            progress = self.start(carrier, manner, &mut waiting);
+            progress = self.start(carrier, manner, waiting);
             !matches!(progress, Some(Progress::Lingers(_)))
         };
-        let is_tired = !linger(stride(places), deadline, || has_moved(Manner::Linger));
+        let is_tired = !linger(&mut || has_moved(Manner::Linger(habit)));
         if is_tired {
-            has_moved(Manner::Wait(Habit::Eager));
+            has_moved(Manner::Wait(habit));
         }
-        match progress {
-            Some(Progress::Ended(status)) => status,
-            _ => self.port.wait(waiting, carrier, deadline, is_tired),
-        }
+        if let Some(Progress::Ended(status)) = progress { Ok(status) } else { Err(is_tired) }
+    }
+
+    #[inline(never)]
+    fn retry(&self, carrier: &mut impl Carrier, places: u32, deadline: Option<Instant>) -> Status {
+        let mut waiting = None;
+        self.try_again((carrier, Habit::Eager), &mut waiting, |it| {
+            linger(stride(places), deadline, it)
+        })
+        .unwrap_or_else(|is_tired| self.port.wait(waiting, carrier, deadline, is_tired))
+    }
+
+    /// The same for a task, which must not give its thread away. Gives `None` if it is left in `waiting`.
+    #[inline(never)]
+    fn retry_briefly(
+        &self,
+        (carrier, habit): (&mut impl Carrier, Habit),
+        places: u32,
+        waiting: &mut Option<Operation>,
+    ) -> Option<Status> {
+        self.try_again((carrier, habit), waiting, |mut it| spin(stride(places), &mut it)).ok()
     }
 }
 

@@ -79,10 +79,14 @@ impl Request {
             return self.resume(port, carrier, waker);
         }
         let mut waiting = None;
-        match port.start(carrier, Manner::Wait(habit), &mut waiting) {
-            Some(Progress::Ended(status)) => Poll::Ready(status),
-            _ => self.begin_waiting(waiting, port, carrier, waker),
-        }
+        let status = match port.start(carrier, Manner::Linger(habit), &mut waiting) {
+            Some(Progress::Ended(status)) => Some(status),
+            Some(Progress::Lingers(places)) => {
+                port.retry_briefly((carrier, habit), places, &mut waiting)
+            }
+            Some(Progress::Waits) | None => None,
+        };
+        status.map_or_else(|| self.begin_waiting(waiting, port, carrier, waker), Poll::Ready)
     }
 
     #[inline(never)]

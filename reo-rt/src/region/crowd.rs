@@ -31,6 +31,17 @@ pub(crate) struct Setting {
     pub(crate) is_tested: bool,
 }
 
+/// Which steps have to be vetted on account of a port.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Fuss {
+    #[default]
+    None,
+    /// Those for a shy operation alone, and second choices.
+    Shy,
+    /// All: an arm waits there, or a future that is owed its turn.
+    Strict,
+}
+
 /// What a port seldom needs. Keys are turns.
 #[derive(Default)]
 pub(super) struct Crowd {
@@ -48,8 +59,8 @@ pub(super) struct Crowd {
     pub(super) horizon: u64,
     /// The transitions that are kept for the operation with this turn.
     pub(super) reserved: Option<(u64, Vec<Choice>)>,
-    /// Whether the region counts the port as fussy, and has it among those to look at.
-    pub(super) is_fussy: bool,
+    /// How the region counts the port, and whether it has it among those to look at.
+    pub(super) fuss: Fuss,
     pub(super) is_noted: bool,
 }
 
@@ -72,7 +83,7 @@ impl Crowd {
     /// Whether the port can do without it, until another operation waits.
     #[inline]
     pub(super) fn is_idle(&self) -> bool {
-        self.len == 0 && !self.is_fussy && self.reserved.is_none()
+        self.len == 0 && self.fuss == Fuss::None && self.reserved.is_none()
     }
 
     pub(super) fn add(&mut self, bench: Bench, operation: Operation) {
@@ -120,10 +131,14 @@ impl Crowd {
         benches.filter_map(|bench| Some(*bench.range(turn..).next()?.0)).min()
     }
 
-    /// Whether a step for any of them would have to be vetted.
-    pub(super) fn has_particular(&self) -> bool {
-        self.particular > 0
-            || self.reserved.is_some()
-            || self.shy_benches(false).any(|bench| !bench.is_empty())
+    /// What those on the benches call for.
+    pub(super) fn due_fuss(&self) -> Fuss {
+        if self.particular > 0 || self.reserved.is_some() {
+            Fuss::Strict
+        } else if self.shy_benches(false).any(|bench| !bench.is_empty()) {
+            Fuss::Shy
+        } else {
+            Fuss::None
+        }
     }
 }

@@ -7,7 +7,7 @@
 use reo_automata::code::CellId;
 use reo_automata::search::Choice;
 
-use super::crowd::{Bench, Setting};
+use super::crowd::{Bench, Fuss, Setting};
 use super::state::{Port, State};
 use crate::wait::{Habit, Operation};
 
@@ -15,6 +15,19 @@ impl State {
     #[inline(always)]
     pub(crate) fn is_fussy(&self) -> bool {
         self.fussy > 0
+    }
+
+    /// Whether even an operation's own step, or one that it shares with others, has to be vetted.
+    #[inline(always)]
+    pub(crate) fn is_strict(&self) -> bool {
+        self.strict > 0
+    }
+
+    fn set_fuss(&mut self, id: CellId, fuss: Fuss) {
+        let former = std::mem::replace(&mut self.port(id).crowd().fuss, fuss);
+        self.fussy = self.fussy + u32::from(fuss != Fuss::None) - u32::from(former != Fuss::None);
+        self.strict =
+            self.strict + u32::from(fuss == Fuss::Strict) - u32::from(former == Fuss::Strict);
     }
 
     pub(crate) fn first(&mut self, id: CellId) -> Option<&Operation> {
@@ -58,13 +71,13 @@ impl State {
                 self.sit_out(id, Bench::of(&first), first);
             }
             let crowd = self.port(id).crowd();
-            let (is_fussy, next) = (crowd.has_particular(), crowd.next_from(crowd.horizon));
-            let was_fussy = std::mem::replace(&mut crowd.is_fussy, is_fussy);
-            let is_notable = is_fussy && (crowd.setting.is_tested || crowd.reserved.is_some());
+            let (fuss, next) = (crowd.due_fuss(), crowd.next_from(crowd.horizon));
+            let is_notable =
+                fuss != Fuss::None && crowd.setting.is_tested || crowd.reserved.is_some();
             if is_notable && !std::mem::replace(&mut crowd.is_noted, true) {
                 self.noted.push(id);
             }
-            self.fussy = self.fussy + u32::from(is_fussy) - u32::from(was_fussy);
+            self.set_fuss(id, fuss);
             if let Some(next) = next.and_then(|turn| self.lift(id, turn)) {
                 next.unload(&mut self.values[id.slot()]);
                 self.port(id).first = Some(next);
@@ -84,8 +97,11 @@ impl State {
         let is_alone = crowd.is_idle() && habit != Habit::Eager && !setting.is_tested;
         if is_alone {
             first.set_habit(habit);
-            (crowd.setting, crowd.is_fussy) = (setting, true);
-            self.fussy += 1;
+            crowd.setting = setting;
+            self.set_fuss(
+                id,
+                if matches!(habit, Habit::Arm | Habit::Owed) { Fuss::Strict } else { Fuss::Shy },
+            );
         }
         is_alone
     }
@@ -153,7 +169,8 @@ impl State {
         let mut noted = std::mem::take(&mut self.noted);
         noted.retain(|&id| {
             let crowd = self.port(id).crowd();
-            crowd.is_noted = crowd.reserved.is_some() || crowd.is_fussy && crowd.setting.is_tested;
+            crowd.is_noted =
+                crowd.reserved.is_some() || crowd.fuss != Fuss::None && crowd.setting.is_tested;
             crowd.is_noted
         });
         self.noted.clone_from(&noted);

@@ -67,8 +67,9 @@ pub(crate) struct State {
     /// How many operations a step may fire for, and how many others wait.
     pub(crate) waiting: u32,
     pub(crate) observers: u32,
-    /// How many ports are fussy.
+    /// How many ports are fussy, and how many of those strict.
     pub(super) fussy: u32,
+    pub(super) strict: u32,
     /// How many rings it is watching.
     pub(crate) watching: u32,
     pub(crate) cells: Vec<Cell>,

@@ -93,7 +93,7 @@ impl Door {
         if !held.shortcut.serves(self.port) {
             let is_open = self.outpost.is_open.load(Relaxed);
             is_open.then(|| connector.enter_apart(held, socket, carrier, manner))?
-        } else if manner == Manner::Linger {
+        } else if let Manner::Linger(_) = manner {
             Some(Progress::Lingers(held.shortcut.capacity))
         } else {
             connector.refusal(held.region.as_ref()?, socket, Entry::Blocked, manner)

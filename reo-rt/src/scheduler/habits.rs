@@ -46,7 +46,8 @@ impl Locked<'_> {
         let Place { region, cell } = socket.place;
         // Steps that fire apart let others in, who must find the operation whole.
         if !operation.is_woken()
-            || self.regions[region].state.is_fussy()
+            || self.regions[region].state.is_strict()
+            || self.regions[region].state.first(cell).is_some()
             || self.may_yield
             || self.is_tested(socket.place)
         {

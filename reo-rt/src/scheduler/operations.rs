@@ -8,7 +8,7 @@ use reo_automata::partition::RegionId;
 use super::settle::Chosen;
 use super::{Connector, Locked, Phase};
 use crate::layout::{Place, StepId};
-use crate::region::{Entry, Region};
+use crate::region::{Entry, Region, Rights};
 use crate::value::{Hand, Slot};
 use crate::wait::{Arm, Habit, Operation, Status};
 
@@ -28,7 +28,7 @@ pub(crate) enum Manner {
     /// lingering could help.
     Glance,
     /// Come back soon if only rings stand in its way, and else wait.
-    Linger,
+    Linger(Habit),
     Wait(Habit),
 }
 
@@ -61,7 +61,7 @@ impl Connector {
             (Entry::Blocked | Entry::Behind, Manner::Glance) if is_alive() => {
                 Some(region.lingering(place.cell).map_or(refused, Progress::Lingers))
             }
-            (Entry::Blocked | Entry::Behind, Manner::Linger) => {
+            (Entry::Blocked | Entry::Behind, Manner::Linger(_)) => {
                 region.lingering(place.cell).map(Progress::Lingers)
             }
             _ => None,
@@ -208,18 +208,28 @@ impl Locked<'_> {
         let (scheduler, chores) = self.split();
         let rights = scheduler.rights(&connector.layout);
         let (region, runner) = (scheduler.release(id), &connector.runner);
-        let may_wait = |may_linger: bool| {
-            matches!(manner, Manner::Wait(_)) || manner == Manner::Linger && !may_linger
+        let may_wait = |may_linger: bool| match manner {
+            Manner::Try | Manner::Glance => false,
+            Manner::Linger(_) => !may_linger,
+            Manner::Wait(_) => true,
         };
         let (mut entry, mut is_settled) = (Entry::Unknown, true);
         let result = panic::catch_unwind(AssertUnwindSafe(
             #[inline(always)]
             || {
-                if region.state.is_fussy() {
+                let is_fussy = region.state.is_fussy();
+                if is_fussy && (region.state.is_strict() || region.state.first(port).is_some()) {
                     return;
                 }
-                entry = region.enter(runner, (port, hand), rights, may_wait);
-                is_settled = entry != Entry::Passed || region.follow(runner, rights);
+                let second_choices = rights.second_choices && !is_fussy;
+                entry = region.enter(
+                    runner,
+                    (port, hand),
+                    Rights { second_choices, ..rights },
+                    may_wait,
+                );
+                is_settled = entry != Entry::Passed
+                    || !region.state.is_fussy() && region.follow(runner, rights);
             },
         ));
         chores.collect(&mut region.state);
@@ -266,7 +276,9 @@ impl Locked<'_> {
         if operation.status() != Status::Waiting {
             Progress::Ended(unload(socket, operation, hand))
         } else if may_wait(false) {
-            if let Manner::Wait(habit @ (Habit::Future | Habit::Stream)) = manner {
+            if let Manner::Linger(habit) | Manner::Wait(habit) = manner
+                && habit.is_shy()
+            {
                 self.turn_shy(socket, &operation, habit);
             }
             *waiting = Some(operation);

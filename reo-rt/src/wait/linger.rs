@@ -75,14 +75,15 @@ pub(crate) fn linger(
     mut is_ready: impl FnMut() -> bool,
 ) -> bool {
     // loom would try every number of rounds, and none of them changes any state.
-    !cfg!(loom) && (spin(stride, &mut is_ready) || give_way(deadline, &mut is_ready))
+    spin(stride, &mut is_ready) || !cfg!(loom) && give_way(deadline, &mut is_ready)
 }
 
+/// The first half of that: it keeps its core.
 #[inline]
-fn spin(stride: u32, is_ready: &mut impl FnMut() -> bool) -> bool {
+pub(crate) fn spin(stride: u32, is_ready: &mut impl FnMut() -> bool) -> bool {
     let mut record = SPINNING.get();
     let mut has_paid = false;
-    if !record.is_resting() {
+    if !cfg!(loom) && !record.is_resting() {
         has_paid = (0..SPINS.div_ceil(stride)).any(|_| {
             pause(stride);
             is_ready()

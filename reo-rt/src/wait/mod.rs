@@ -4,6 +4,6 @@ mod linger;
 mod operation;
 mod selection;
 
-pub(crate) use linger::{linger, should_slip, slip, stride};
+pub(crate) use linger::{linger, should_slip, slip, spin, stride};
 pub(crate) use operation::{Habit, Operation, Status, Waiter, wait_for_any};
 pub(crate) use selection::{Arm, Selection, Veto, claim};
