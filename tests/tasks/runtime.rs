@@ -160,6 +160,7 @@ fn yields(mut step: impl AsyncFnMut()) -> bool {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tokio"), ignore = "needs the feature `tokio`")]
 fn a_loop_on_a_port_that_is_always_ready_yields() {
     for ([tx], [mut rx]) in both!(Endless()).chain(both!(MapLast(999, |x| x))) {
         let mut values = Vec::new();
@@ -186,6 +187,7 @@ fn the_futures_of_handles_for_threads_never_yield() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "tokio"), ignore = "needs the feature `tokio`")]
 fn a_future_that_is_out_of_budget_has_no_effect() {
     for ([tx], [rx]) in both!(Endless()) {
         let send = async {
