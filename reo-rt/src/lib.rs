@@ -241,6 +241,7 @@ extern crate self as reo_rt;
 mod sync;
 
 mod lock;
+mod time;
 mod types;
 mod value;
 
@@ -282,4 +283,5 @@ pub use port::{ClosedFuture, IntoIter, Iter, Receiver, RecvFuture, SendFuture, S
 pub use reo_macros::reo;
 pub use select::{RecvPort, Select, SelectedOperation, SendPort};
 pub use task::{AsyncReceiver, AsyncSender, RecvManyFuture, SendAllFuture, SendManyFuture};
+pub use time::Clock;
 pub use wiring::BuildError;

@@ -1,5 +1,6 @@
 //! What the code of automata and dataflows calls.
 
+use crate::time::Timer;
 use crate::value::{Function, SlotId, Values};
 
 /// What the connector wants of an automaton or a dataflow.
@@ -8,6 +9,8 @@ pub enum Request<'a> {
     Test(u32, u64, Seen<'a>),
     /// To run the body of this row. The answer is ignored.
     Body(u32, Frame<'a>),
+    /// To tell its timer the times of the present state. The answer is ignored.
+    Times,
 }
 
 /// The inputs that a test sees.
@@ -91,6 +94,41 @@ impl<F: FnMut(Request<'_>) -> u32 + Send + 'static> Function for Answer<F> {
 
     fn call(&mut self, values: &mut Values, row: u32, args: &[SlotId], results: &[SlotId]) {
         self.0(Request::Body(row, Frame { values, args, results }));
+    }
+}
+
+/// The same as [`function`], for an automaton with timed steps.
+pub fn timed_function(
+    answer: impl FnMut(Request<'_>, &mut Timer) -> u32 + Send + 'static,
+) -> Box<dyn Function> {
+    let mut timed = Timed { answer, timer: Timer::new() };
+    timed.wind();
+    Box::new(timed)
+}
+
+struct Timed<F> {
+    answer: F,
+    timer: Timer,
+}
+
+impl<F: FnMut(Request<'_>, &mut Timer) -> u32> Timed<F> {
+    fn wind(&mut self) {
+        self.timer.wind(|timer| _ = (self.answer)(Request::Times, timer));
+    }
+}
+
+impl<F: FnMut(Request<'_>, &mut Timer) -> u32 + Send + 'static> Function for Timed<F> {
+    fn choose(&mut self, values: &mut Values, test: u32, closed: u64, args: &[SlotId]) -> u32 {
+        (self.answer)(Request::Test(test, closed, Seen { values, args }), &mut self.timer)
+    }
+
+    fn call(&mut self, values: &mut Values, row: u32, args: &[SlotId], results: &[SlotId]) {
+        (self.answer)(Request::Body(row, Frame { values, args, results }), &mut self.timer);
+        self.wind();
+    }
+
+    fn timer(&mut self) -> Option<&mut Timer> {
+        Some(&mut self.timer)
     }
 }
 

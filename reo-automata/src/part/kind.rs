@@ -73,7 +73,7 @@ impl Buffer {
     }
 }
 
-/// Names a [`Table`] of a [`Net`].
+/// Names a [`Table`] of a [`Net`](crate::net::Net).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableId(pub u32);
 
@@ -99,8 +99,10 @@ pub struct Row {
     pub inputs: u64,
     /// The outputs that fire, as a bit mask.
     pub outputs: u64,
-    /// The inputs that must have ended, as a bit mask.
+    /// The inputs that must have ended and the outputs that must be cut off, as a bit mask of ends.
     pub closed: u64,
+    /// Whether it has an `after` or an `at`, which are part of its guard.
+    pub is_timed: bool,
     /// What it asks of values and cells.
     pub guard: Option<RowGuard>,
     /// Pairs of an output and the input that it carries unchanged.
@@ -113,7 +115,7 @@ pub struct Row {
     pub body: bool,
 }
 
-/// The [`Guard`] of a [`Row`].
+/// The [`Guard`](super::Guard) of a [`Row`].
 #[derive(Clone, Copy, Debug)]
 pub struct RowGuard {
     /// Which test.
@@ -122,6 +124,8 @@ pub struct RowGuard {
     pub outcome: u32,
     /// The inputs that the test looks at, as a bit mask.
     pub sees: u64,
+    /// Whether this outcome depends on cells or on time.
+    pub has_memory: bool,
 }
 
 impl Kind {

@@ -102,8 +102,8 @@ structs! {
     Block { declares, statements }
     Size { expr, mark, text }
     Table { states, names, rows }
-    Row { from, to, inputs, outputs, closed, guard, passes, takes, looks, body }
-    RowGuard { test, outcome, sees }
+    Row { from, to, inputs, outputs, closed, is_timed, guard, passes, takes, looks, body }
+    RowGuard { test, outcome, sees, has_memory }
 }
 
 macro_rules! enums {

@@ -22,12 +22,16 @@ pub(super) enum Fact {
     Read,
     /// A step writes the buffer.
     Written,
-    /// The buffer's first value is the one that it is now.
+    /// The buffer's first value, or the automaton's cells, are as they are now.
     Front,
     /// If the part had a value to give, a step would take it.
     Leaves,
-    /// If the automaton were willing, a value would arrive at this input.
+    /// If the automaton were willing, a value would pass this end of it.
     Arrives(u32),
+    /// Guards aside, the automaton can take each of its steps again and again.
+    Whole,
+    /// A step changes the automaton and leaves it a way back; if an input is given, without using that.
+    Moves(Option<u32>),
 }
 
 /// What is known of a step that has just fired.
@@ -72,10 +76,12 @@ impl Facts {
         let firsts = net.parts().map(|part| {
             let count = match net.kind(part) {
                 Kind::Input | Kind::Output => 4,
-                Kind::Detachable => 7,
+                Kind::Detachable => 6 + 4 * 2,
                 Kind::Buffer(_) => 10,
-                Kind::Seq => 1 + 3 * net.part(part).inputs,
-                Kind::Table(table) => 1 + 3 * net.table(table).states.max(net.part(part).inputs),
+                Kind::Seq => 6 + 4 * net.part(part).inputs,
+                Kind::Table(table) => {
+                    6 + 4 * net.table(table).states.max(net.part(part).output_ends().end)
+                }
                 _ => 0,
             };
             total += count;
@@ -93,8 +99,8 @@ impl Facts {
     fn place(&self, (part, fact): Claim) -> usize {
         let offset = match fact {
             Fact::Holds(Condition::Pending | Condition::HasValue) => 0,
-            Fact::Fires | Fact::Leaves => 1,
-            Fact::Carries | Fact::Holds(Condition::HasRoom) => 2,
+            Fact::Fires | Fact::Leaves | Fact::Whole => 1,
+            Fact::Carries | Fact::Holds(Condition::HasRoom) | Fact::Moves(None) => 2,
             Fact::Read | Fact::Recurs(Condition::Pending) => 3,
             Fact::Written => 4,
             Fact::Front => 5,
@@ -103,9 +109,10 @@ impl Facts {
             Fact::Regains(Condition::Pending | Condition::HasValue) => 8,
             Fact::Regains(Condition::HasRoom) => 9,
             Fact::Recurs(Condition::State(_)) => 0,
-            Fact::Holds(Condition::State(state)) => 1 + 3 * state,
-            Fact::Arrives(input) => 2 + 3 * input,
-            Fact::Regains(Condition::State(state)) => 3 + 3 * state,
+            Fact::Holds(Condition::State(state)) => 6 + 4 * state,
+            Fact::Arrives(end) => 7 + 4 * end,
+            Fact::Regains(Condition::State(state)) => 8 + 4 * state,
+            Fact::Moves(Some(input)) => 9 + 4 * input,
         };
         (self.firsts[part.index()] + offset) as usize
     }

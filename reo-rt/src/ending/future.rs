@@ -9,6 +9,7 @@ use reo_automata::plan::{Command, Planner};
 use reo_automata::search::{Admit, Choice, Pruning, Step, World};
 
 use super::facts::{Claim, Fact, Facts};
+use super::guards::row;
 use super::mirror::{Mirror, Scene, turnover};
 use crate::layout::{Place, Program};
 use crate::region::{Reading, Region, Regions};
@@ -97,14 +98,16 @@ pub(super) struct Notes {
     pub(super) grounds: Vec<Claim>,
     /// The outcomes that the guards on a value are taken to have, where it may be any value.
     pub(super) outcomes: Vec<Choice>,
+    /// Whether the send that [`Fact::Carries`] is asked of is the first at its port.
+    pub(super) is_first_offer: bool,
 }
 
 pub(super) struct Future<'a, 'b> {
-    net: &'a Net,
-    scene: &'a mut Scene<'b>,
+    pub(super) net: &'a Net,
+    pub(super) scene: &'a mut Scene<'b>,
     mirror: &'a Mirror,
     pub(super) notes: &'a mut Notes,
-    claim: Claim,
+    pub(super) claim: Claim,
     /// The one transition that the claim's part may take.
     only: Option<u32>,
     /// Where choice points start. If every answer rested on one branch, each closing would undo them all.
@@ -128,13 +131,19 @@ impl<'a, 'b> Future<'a, 'b> {
         Self { net, scene, mirror, notes, claim, only, turn, is_spoilt: false, is_hopeful: false }
     }
 
-    fn reading(&self, part: PartId) -> &Reading {
+    pub(super) fn reading(&self, part: PartId) -> &Reading {
         &self.mirror.readings[part.index()]
     }
 
     pub(super) fn is_true(&self, claim @ (part, fact): Claim) -> bool {
         let is_granted = |it| self.notes.closed.grants(self.net.kind(part), self.reading(part), it);
-        self.notes.facts.get(claim).is_shown || matches!(fact, Fact::Holds(it) if is_granted(it))
+        self.notes.facts.get(claim).is_shown
+            || match fact {
+                Fact::Holds(it) => is_granted(it),
+                // With nothing lost, a guard that never holds is no reason to end anything.
+                Fact::Whole => self.mirror.is_intact || self.notes.closed == Closed::None,
+                _ => false,
+            }
     }
 
     /// Whether a claim is known to be true; if it is undecided, it is noted as a blocker.
@@ -147,7 +156,7 @@ impl<'a, 'b> Future<'a, 'b> {
         stands
     }
 
-    fn relies_on(&mut self, claim: Claim) -> bool {
+    pub(super) fn relies_on(&mut self, claim: Claim) -> bool {
         let stands = self.stands(claim);
         self.notes.grounds.extend(stands.then_some(claim));
         stands
@@ -176,13 +185,13 @@ impl<'a, 'b> Future<'a, 'b> {
         let (own, fact) = self.claim;
         own == part
             && !self.net.kind(part).is_port()
-            && matches!(fact, Fact::Leaves | Fact::Recurs(_))
+            && matches!(fact, Fact::Leaves | Fact::Recurs(_) | Fact::Whole)
     }
 
     /// The claim that a step's need comes to, in a proof that lasts.
     pub(super) fn ground(&self, part: PartId, need: Condition) -> Option<Claim> {
         match self.claim.1 {
-            Fact::Recurs(_) | Fact::Regains(_) => self.recurrence(part, need),
+            Fact::Recurs(_) | Fact::Regains(_) | Fact::Whole => self.recurrence(part, need),
             _ => Some((part, Fact::Holds(need))),
         }
     }
@@ -210,7 +219,7 @@ impl<'a, 'b> Future<'a, 'b> {
         [Some(regained), recurrence].into_iter().flatten().any(|claim| self.stands(claim))
     }
 
-    fn presume(&mut self, premise: Option<Premise>) {
+    pub(super) fn presume(&mut self, premise: Option<Premise>) {
         if let Given::Present(premises) = &mut self.notes.given {
             premises.extend(premise.filter(|premise| !premises.contains(premise)));
         }
@@ -248,7 +257,12 @@ impl<'a, 'b> Future<'a, 'b> {
     }
 
     /// A guard passes unless all that it looks at is already at hand.
-    fn present_outcome(&mut self, commands: &[Command], part: PartId, guard: Guard) -> Option<u32> {
+    pub(super) fn present_outcome(
+        &mut self,
+        commands: &[Command],
+        part: PartId,
+        guard: Guard,
+    ) -> Option<u32> {
         let is_at_hand = commands.iter().all(|&command| match command {
             Command::Offered(port) => self.claim == (port, Fact::Carries),
             Command::Front(buffer) => !self.may_change(buffer),
@@ -268,15 +282,7 @@ impl<'a, 'b> Future<'a, 'b> {
             outcomes.extend(known.is_none().then_some(Choice { part, alternative: 0 }));
             return known.or(Some(0));
         }
-        let may_change = |&command: &Command| match command {
-            Command::Offered(_) => true,
-            Command::Front(buffer) => {
-                let conditions = turnover(self.net.kind(buffer));
-                conditions.iter().all(|&it| self.relies_on((buffer, Fact::Recurs(it))))
-            }
-            _ => false,
-        };
-        if commands.iter().any(may_change) {
+        if self.takes_any_value(commands) {
             return None;
         }
         let has_state = matches!((fact, &self.notes.given), (Fact::Regains(_), Given::Present(_)));
@@ -285,8 +291,20 @@ impl<'a, 'b> Future<'a, 'b> {
         outcome.flatten().flatten()
     }
 
+    /// Whether a test looks at a value that can be replaced again and again.
+    pub(super) fn takes_any_value(&mut self, commands: &[Command]) -> bool {
+        commands.iter().any(|&command| match command {
+            Command::Offered(_) => true,
+            Command::Front(buffer) => {
+                let conditions = turnover(self.net.kind(buffer));
+                conditions.iter().all(|&it| self.relies_on((buffer, Fact::Recurs(it))))
+            }
+            _ => false,
+        })
+    }
+
     /// What a guard says of the values in the present state; `None` if it cannot be run.
-    fn nearby_outcome(
+    pub(super) fn nearby_outcome(
         &mut self,
         commands: &[Command],
         part: PartId,
@@ -310,11 +328,20 @@ impl<'a, 'b> Future<'a, 'b> {
 impl World for Future<'_, '_> {
     fn admits(&mut self, choice: Choice, transition: &Transition) -> Admit {
         let (Choice { part, alternative }, (own, fact)) = (choice, self.claim);
+        let row = row(self.net, choice);
         let is_to_the_point = own != part
             || self.only.is_none_or(|only| only == alternative)
                 && match fact {
-                    Fact::Holds(Condition::State(state))
-                    | Fact::Regains(Condition::State(state)) => transition.enters == Some(state),
+                    Fact::Holds(Condition::State(state)) => transition.enters == Some(state),
+                    // A step that stays in a state shows that the automaton is not stuck there.
+                    Fact::Regains(it) if let Condition::State(state) = it => {
+                        transition.enters.map_or(transition.needs == Some(it), |to| to == state)
+                    }
+                    Fact::Moves(without) => row.is_some_and(|row| {
+                        (row.body || row.to != row.from)
+                            && self.mirror.is_round_trip(self.net, part, [row.from, row.to])
+                            && without.is_none_or(|input| row.inputs >> input & 1 == 0)
+                    }),
                     _ => true,
                 };
         let is_admitted = is_to_the_point
@@ -327,18 +354,26 @@ impl World for Future<'_, '_> {
                     self.ground(part, need).is_some_and(|ground| self.stands(ground))
                 }
                 _ => true,
-            };
+            }
+            && row.is_none_or(|row| row.closed == 0 || self.may_close(part, row));
         if is_admitted { Admit::Yes } else { Admit::No }
     }
 
     fn outcome(&mut self, step: &Step, part: PartId, guard: Guard) -> Option<u32> {
-        if self.is_hopeful || matches!(self.net.kind(part), Kind::Table(_)) {
+        if self.is_hopeful {
             return None;
         }
         let mut planner = std::mem::take(&mut self.notes.planner);
         let commands = planner.guard(self.net, step, part, guard);
         let outcome = match self.claim.1 {
-            Fact::Recurs(_) | Fact::Regains(_) => self.lasting_outcome(commands, part, guard),
+            _ if let (Kind::Table(_), Some(alternative)) =
+                (self.net.kind(part), step.alternative(part)) =>
+            {
+                self.row_outcome(commands, Choice { part, alternative }, guard)
+            }
+            Fact::Recurs(_) | Fact::Regains(_) | Fact::Whole => {
+                self.lasting_outcome(commands, part, guard)
+            }
             _ => self.present_outcome(commands, part, guard),
         };
         self.notes.planner = planner;

@@ -10,7 +10,7 @@ use reo_automata::search::Choice;
 
 use super::facts::{Fact, Harm};
 use super::future::{Given, Premise};
-use super::mirror::{Mirror, Scene, turnover};
+use super::mirror::{Mirror, Scene, is_guarded, turnover};
 use super::outlook::{Outlook, gain};
 use crate::layout::StepId;
 use crate::region::Regions;
@@ -37,6 +37,17 @@ fn losses(
     let (net, mut losses) = (&*scene.layout.net, Vec::new());
     for &Choice { part, alternative } in choices {
         let (kind, transition) = (net.kind(part), net.transition(part, alternative));
+        if let Some(Condition::State(from)) = transition.needs
+            && is_guarded(net, part)
+            && !outlook.allows(scene, mirror, (part, Fact::Whole))
+        {
+            // Its cells may now leave it no step. It has one if it can get to this state again.
+            mirror
+                .is_round_trip(net, part, [from, transition.enters.unwrap_or(from)])
+                .then_some(())?;
+            losses.push((part, Condition::State(from)));
+            continue;
+        }
         let lost: &[Condition] = match (kind, transition.needs, transition.enters) {
             (Kind::Buffer(buffer), ..) if buffer.keeps() && alternative == Buffer::READ => &[],
             // It may have put a value in front that no step takes.
@@ -64,9 +75,10 @@ fn prove(
     mut losses: Vec<(PartId, Condition)>,
 ) -> Option<Vec<Premise>> {
     // A queue that was read and still has a value has lost nothing, unless a guard looks at that.
-    let mut premises = Vec::new();
+    let (net, mut premises) = (&*scene.layout.net, Vec::new());
+    let is_looked_at = |part: PartId| mirror.tested[part.index()] || is_guarded(net, part);
     losses.retain(|&(part, condition)| {
-        let kept = Premise::of(scene, part, condition).filter(|_| !mirror.tested[part.index()]);
+        let kept = Premise::of(scene, part, condition).filter(|_| !is_looked_at(part));
         kept.map(|premise| premises.push(premise)).is_none()
     });
     // The steps that those take often regain the others too.
@@ -76,8 +88,7 @@ fn prove(
     proof.retain(|premise| {
         let &Premise::Holds(place, condition) = premise else { return true };
         let part = scene.layout.purpose(place).part;
-        mirror.tested[part.index()]
-            || !outlook.allows(scene, mirror, (part, Fact::Recurs(condition)))
+        is_looked_at(part) || !outlook.allows(scene, mirror, (part, Fact::Recurs(condition)))
     });
     Some(proof)
 }

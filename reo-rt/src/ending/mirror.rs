@@ -12,6 +12,8 @@ pub(super) struct Mirror {
     pub(super) tested: Vec<bool>,
     /// See [`Table::components`](reo_automata::net::Table::components).
     components: Vec<Vec<u32>>,
+    /// Whether no port has closed, and no automaton has reached a final state.
+    pub(super) is_intact: bool,
     changed: Vec<PartId>,
     is_changed: Vec<bool>,
 }
@@ -23,11 +25,23 @@ pub(crate) struct Scene<'a> {
     pub(crate) custodian: Option<&'a dyn Custodian>,
 }
 
+fn is_lost(net: &Net, part: PartId, now: &Reading) -> bool {
+    let Kind::Table(table) = net.kind(part) else { return now.is_closed };
+    net.table(table).rows.iter().all(|row| row.from != now.level)
+}
+
+/// Whether a part is an automaton with guards.
+pub(super) fn is_guarded(net: &Net, part: PartId) -> bool {
+    matches!(net.kind(part), Kind::Table(table) if net.table(table).rows.iter().any(|row| row.guard.is_some()))
+}
+
 impl Mirror {
     pub(super) fn new(Scene { layout, regions, .. }: &mut Scene<'_>) -> Self {
         let net = &layout.net;
+        let readings: Vec<_> = net.parts().map(|part| regions.read(layout, part)).collect();
         Self {
-            readings: net.parts().map(|part| regions.read(layout, part)).collect(),
+            is_intact: !net.parts().any(|part| is_lost(net, part, &readings[part.index()])),
+            readings,
             tested: layout.tested().to_vec(),
             components: net.tables().iter().map(|table| table.components()).collect(),
             changed: Vec::new(),
@@ -48,6 +62,7 @@ impl Mirror {
         for part in self.changed.drain(..) {
             self.is_changed[part.index()] = false;
             let now = scene.regions.read(scene.layout, part);
+            self.is_intact &= !is_lost(&scene.layout.net, part, &now);
             before.push((part, std::mem::replace(&mut self.readings[part.index()], now)));
         }
     }

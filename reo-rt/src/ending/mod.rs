@@ -7,13 +7,14 @@
 
 mod facts;
 mod future;
+mod guards;
 mod harm;
 mod mirror;
 mod outlook;
 
 use std::panic::{self, AssertUnwindSafe};
 
-use reo_automata::net::{Condition, Kind, Net, PartId};
+use reo_automata::net::{Condition, Kind, Net, PartId, Table};
 use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
 
@@ -59,8 +60,29 @@ impl Cuts {
             [Closed::Outputs, Closed::None].map(|closed| Outlook::new(net, mirror, closed));
         let ends = net.parts().filter(|&part| may_be_cut(part));
         ends.for_each(|part| without_outputs.doubt((part, Fact::Leaves)));
+        for part in net.parts() {
+            let Kind::Table(table) = net.kind(part) else { continue };
+            let outputs =
+                watched_ends(net.table(table)).filter(|&end| end >= net.part(part).inputs);
+            outputs.for_each(|end| without_outputs.doubt((part, Fact::Arrives(end))));
+        }
         Self { without_outputs, with_all_ports, may_be_cut: net.parts().map(may_be_cut).collect() }
     }
+}
+
+/// The ends that a `closed` of an automaton names.
+fn watched_ends(table: &Table) -> impl Iterator<Item = u32> {
+    let asked = table.rows.iter().fold(0, |mask, row| mask | row.closed);
+    (0..u64::BITS).filter(move |end| asked >> end & 1 == 1)
+}
+
+/// Makes `closed` hold for an end of an automaton.
+fn close_end(scene: &mut Scene<'_>, part: PartId, end: u32) {
+    let Place { region, cell } = place(scene, part);
+    if let Body::Function(_, ended) = &mut scene.regions.change(region).change(cell).body {
+        *ended |= 1 << end;
+    }
+    scene.regions[region].has_ended_input = true;
 }
 
 fn place(scene: &Scene<'_>, part: PartId) -> Place {
@@ -76,8 +98,8 @@ impl Ending {
             match net.kind(part) {
                 Kind::Input | Kind::Output => live.doubt((part, Fact::Fires)),
                 Kind::Table(table) => {
-                    let asked = net.table(table).rows.iter().fold(0, |mask, row| mask | row.closed);
-                    let inputs = (0..net.part(part).inputs).filter(|input| asked >> input & 1 == 1);
+                    let inputs =
+                        watched_ends(net.table(table)).filter(|&end| end < net.part(part).inputs);
                     inputs.for_each(|input| live.doubt((part, Fact::Arrives(input))));
                 }
                 _ => {}
@@ -146,11 +168,15 @@ impl Ending {
             self.catch_up(scene, Harm::Never);
             let Self { cuts: Some(cuts), mirror, .. } = self else { return };
             while cuts.with_all_ports.next_doubt().is_some() {}
-            let Some(claim @ (part, _)) = cuts.without_outputs.next_doubt() else { return };
-            if !cuts.may_be_cut[part.index()]
+            let Some(claim @ (part, fact)) = cuts.without_outputs.next_doubt() else { return };
+            if !cuts.may_be_cut[part.index()] && !matches!(fact, Fact::Arrives(_))
                 || cuts.without_outputs.allows(scene, mirror, claim)
                 || !cuts.with_all_ports.allows(scene, mirror, claim)
             {
+                continue;
+            }
+            if let Fact::Arrives(output) = fact {
+                close_end(scene, part, output);
                 continue;
             }
             cuts.may_be_cut[part.index()] = false;
@@ -170,6 +196,7 @@ impl Ending {
     fn catch_up(&mut self, scene: &mut Scene<'_>, mut harm: Harm) {
         let Self { mirror, live, cuts, changes, epoch, .. } = self;
         let (net, mut has_closed_output) = (&*scene.layout.net, false);
+        let was_intact = mirror.is_intact;
         mirror.update(scene, changes);
         let mut outlooks = match cuts {
             Some(it) => [Some(&mut it.without_outputs), Some(&mut it.with_all_ports), Some(live)],
@@ -192,6 +219,9 @@ impl Ending {
             }
         }
         for outlook in outlooks.into_iter().flatten() {
+            if was_intact && !mirror.is_intact {
+                outlook.observe_first_loss(net);
+            }
             if harm == Harm::Perhaps {
                 outlook.observe_harm();
             }
@@ -227,17 +257,13 @@ impl Ending {
     /// have ended. No region may be apart, and no step enabled.
     pub(crate) fn review(&mut self, scene: &mut Scene<'_>) {
         self.cut(scene, Harm::Never);
+        self.live.sort_doubts();
         while let Some(claim @ (part, fact)) = self.live.next_doubt() {
             let Place { region, cell } = place(scene, part);
             scene.regions[region].state.cells[cell.index()].is_doubtful = true;
             match fact {
                 Fact::Arrives(input) if !self.live.allows(scene, &self.mirror, claim) => {
-                    if let Body::Function(_, ended) =
-                        &mut scene.regions.change(region).change(cell).body
-                    {
-                        *ended |= 1 << input;
-                    }
-                    scene.regions[region].has_ended_input = true;
+                    close_end(scene, part, input)
                 }
                 Fact::Fires
                     if scene.regions[region].state.is_awaited(cell)
@@ -266,8 +292,9 @@ impl Ending {
         {
             return;
         }
+        let is_first = scene.regions[region].state.first(cell).is_some_and(|it| it.turn() == turn);
         // If a guard panics, each send must still get its own value back.
-        let ask = AssertUnwindSafe(|| self.live.allows(scene, &self.mirror, (port, Fact::Carries)));
+        let ask = AssertUnwindSafe(|| self.live.carries(scene, &self.mirror, port, is_first));
         let is_carried = panic::catch_unwind(ask);
         scene.regions[region].state.trade_offers(cell, turn);
         if !is_carried.unwrap_or_else(|payload| panic::resume_unwind(payload)) {

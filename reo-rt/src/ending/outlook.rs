@@ -59,6 +59,7 @@ impl Outlook {
                 blockers: Vec::new(),
                 grounds: Vec::new(),
                 outcomes: Vec::new(),
+                is_first_offer: false,
             },
             stack: Vec::new(),
             visited: Vec::new(),
@@ -100,9 +101,18 @@ impl Outlook {
                 // A `detachable()` that has begun to drop makes more possible, and an automaton that has
                 // gone on has other states that recur.
                 facts.withdraw((part, Fact::Recurs(Condition::State(0))));
+                if let Kind::Table(_) = kind {
+                    facts.withdraw((part, Fact::Whole));
+                }
                 self.refuted.drain(..).for_each(|claim| facts.get_mut(claim).is_refuted = false);
             }
         }
+    }
+
+    /// Takes in the first loss, until which all automata counted as whole.
+    pub(super) fn observe_first_loss(&mut self, net: &Net) {
+        let automata = net.parts().filter(|&part| matches!(net.kind(part), Kind::Table(_)));
+        automata.for_each(|part| self.notes.facts.withdraw((part, Fact::Whole)));
     }
 
     /// Takes in that something may have been lost for good.
@@ -134,7 +144,10 @@ impl Outlook {
                 return;
             }
             let grounds = conditions.iter().map(|&condition| (part, Fact::Recurs(condition)));
-            if is_round_trip && grounds.clone().all(|it| self.allows(scene, mirror, it)) {
+            if is_round_trip
+                && !conditions.is_empty()
+                && grounds.clone().all(|it| self.allows(scene, mirror, it))
+            {
                 self.notes.facts.get_mut(claim).is_shown = true;
                 grounds.for_each(|ground| self.notes.facts.rest(claim, ground));
             } else if harm == Harm::Perhaps {
@@ -149,8 +162,12 @@ impl Outlook {
                 replace((part, Fact::Holds(condition)), &[condition]);
             }
         }
-        if matches!(kind, Kind::Buffer(_)) {
-            replace((part, Fact::Front), conditions);
+        match kind {
+            Kind::Buffer(_) => replace((part, Fact::Front), conditions),
+            Kind::Table(_) if (now.count, now.ended) != (before.count, before.ended) => {
+                replace((part, Fact::Front), &[])
+            }
+            _ => {}
         }
     }
 
@@ -163,6 +180,11 @@ impl Outlook {
     #[inline]
     pub(super) fn next_doubt(&mut self) -> Option<Claim> {
         self.notes.facts.doubts.pop()
+    }
+
+    /// Makes the doubts about inputs of automata come first. What an automaton can do depends on those.
+    pub(super) fn sort_doubts(&mut self) {
+        self.notes.facts.doubts.sort_by_key(|(_, fact)| matches!(fact, Fact::Arrives(_)));
     }
 
     #[inline]
@@ -200,10 +222,24 @@ impl Outlook {
         }
     }
 
-    /// Whether a claim may yet come true. [`Fact::Carries`] is about the value in the port's slot.
+    /// Whether a step may yet take the value in a port's slot.
+    pub(super) fn carries(
+        &mut self,
+        scene: &mut Scene<'_>,
+        mirror: &Mirror,
+        port: PartId,
+        is_first: bool,
+    ) -> bool {
+        self.notes.is_first_offer = is_first;
+        self.allows(scene, mirror, (port, Fact::Carries))
+    }
+
+    /// Whether a claim may yet come true.
     pub(super) fn allows(&mut self, scene: &mut Scene<'_>, mirror: &Mirror, goal: Claim) -> bool {
         let (record, is_kept) = (self.notes.facts.get(goal), goal.1 != Fact::Carries);
-        if is_kept && (record.is_shown || record.is_refuted) {
+        if goal.1 == Fact::Whole && mirror.is_intact {
+            return true;
+        } else if is_kept && (record.is_shown || record.is_refuted) {
             return record.is_shown;
         }
         loop {
@@ -272,7 +308,9 @@ impl Outlook {
             (Kind::Detachable, _) | (_, Fact::Front) => return false,
             (Kind::Buffer(_), Fact::Recurs(_)) if reading.capacity == 0 => return false,
             (Kind::Buffer(Buffer::Constant), Fact::Recurs(_) | Fact::Regains(_)) => return false,
-            (_, Fact::Recurs(Condition::State(_))) => return self.show_round(scene, mirror, claim),
+            (_, Fact::Recurs(Condition::State(_)) | Fact::Whole) => {
+                return self.show_round(scene, mirror, claim);
+            }
             (
                 Kind::Seq,
                 Fact::Holds(Condition::State(it)) | Fact::Regains(Condition::State(it)),
@@ -339,7 +377,8 @@ impl Outlook {
         }
     }
 
-    /// Shows that a part can take each transition among the states that it can come back from.
+    /// Shows that a part can take each transition among the states that it can come back from. To be whole,
+    /// it must also be able to take those that stay in one of them or leave them, unless they wait for an end.
     fn show_round(&mut self, scene: &mut Scene<'_>, mirror: &Mirror, claim: Claim) -> bool {
         let (net, part) = (&*scene.layout.net, claim.0);
         let is_near =
@@ -347,9 +386,11 @@ impl Outlook {
         let mut is_shown = true;
         for alternative in net.alternatives(part) {
             let transition = net.transition(part, alternative);
-            if let (Some(Condition::State(from)), Some(to)) = (transition.needs, transition.enters)
-                && is_near(from)
-                && is_near(to)
+            let is_asked = match claim.1 {
+                Fact::Whole => transition.closed == 0,
+                _ => transition.enters.is_some_and(is_near),
+            };
+            if is_asked && matches!(transition.needs, Some(Condition::State(from)) if is_near(from))
             {
                 let end = transition.inputs.iter().next().map(|index| End { part, index });
                 let seed = end.map_or(Seed::Part(part), Seed::End);

@@ -54,7 +54,7 @@ pub(crate) type Outcome<T> = (Status, Option<T>);
 
 /// One port of a connector. It closes when it is dropped.
 pub(crate) struct Port {
-    pub(crate) connector: crate::sync::Arc<Connector>,
+    pub(crate) connector: Arc<Connector>,
     pub(crate) socket: Socket,
     /// Takes all operations, if the port was claimed from a host.
     pub(crate) far: Option<Arc<dyn Far>>,
@@ -63,7 +63,7 @@ pub(crate) struct Port {
 
 impl Port {
     pub(crate) fn new(
-        connector: crate::sync::Arc<Connector>,
+        connector: Arc<Connector>,
         socket: Socket,
         far: Option<Arc<dyn Far>>,
     ) -> Self {
@@ -103,7 +103,7 @@ impl Port {
         self.is_closed.store(true, Relaxed);
         match &self.far {
             Some(far) => far.close(),
-            None => self.connector.lock().close(self.socket),
+            None => self.connector.close(self.socket),
         }
     }
 

@@ -3,6 +3,7 @@
 use reo_automata::code::{CellId, SlotId};
 
 use super::state::{Body, Cell, State};
+use crate::time::Timer;
 use crate::value::{Consumer, Junk, Moving, Producer, Slot, Values, ring};
 
 impl Cell {
@@ -122,6 +123,7 @@ impl State {
         let cell = self.change(id);
         cell.count += u64::from(cell.level.min(cell.capacity));
         (cell.level, cell.capacity) = (0, 0);
+        cell.body.timer().into_iter().for_each(Timer::stop);
         let junk = match std::mem::take(&mut cell.body) {
             Body::Reader(ring) => Junk::Queue(ring),
             Body::Backlog(ring) => Junk::Queue(ring.1),

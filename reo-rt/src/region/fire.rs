@@ -152,7 +152,10 @@ impl State {
             Op::Move(from, to) => self.values.shift(from, to),
             Op::Push(from, buffer) => self.push_from(from, buffer),
             Op::Discard(value) => self.values.discard(value),
-            Op::Enter(state, part) => self.change(part).level = state,
+            Op::Enter(state, part) => {
+                let cell = self.change(part);
+                (cell.level, cell.count) = (state, cell.count + 1);
+            }
         }
         0
     }

@@ -51,7 +51,7 @@ pub(crate) struct Region {
     pub(crate) is_unheard: bool,
     /// A step has panicked halfway.
     pub(crate) is_broken: bool,
-    /// An input of an automaton has ended, so its `closed` steps may fire with no operation.
+    /// An end of an automaton has ended, so its `closed` steps may fire with no operation.
     pub(crate) has_ended_input: bool,
     /// Something other than a step has changed a cell, and the finder has yet to hear of it.
     pub(crate) is_disturbed: bool,

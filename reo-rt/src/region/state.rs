@@ -4,6 +4,7 @@ use reo_automata::code::CellId;
 
 use super::crowd::Crowd;
 use crate::layout::{Need, Subject};
+use crate::time::Timer;
 use crate::value::{Consumer, Function, Producer, Values};
 use crate::wait::{Operation, Waiter, should_slip, slip};
 
@@ -29,7 +30,8 @@ pub(crate) struct Cell {
     pub(crate) is_dead: bool,
     /// An operation at the port may wait in vain, for all that is known.
     pub(crate) is_doubtful: bool,
-    /// How many operations a port has completed, or how many values another part has dropped.
+    /// How many operations a port has completed, how many steps have changed an automaton, or how many
+    /// values another part has dropped.
     pub(crate) count: u64,
     pub(crate) body: Body,
 }
@@ -45,7 +47,7 @@ pub(crate) enum Body {
     Backlog(Box<(Producer, Consumer)>),
     Reader(Consumer),
     Writer(Producer),
-    /// With the inputs at which nothing more can arrive, as a bit mask.
+    /// With the inputs at which nothing more can arrive and the outputs that are cut off, as a mask of ends.
     Function(Box<dyn Function>, u64),
 }
 
@@ -84,6 +86,10 @@ pub(crate) struct State {
 }
 
 impl Body {
+    pub(crate) fn timer(&mut self) -> Option<&mut Timer> {
+        if let Self::Function(function, _) = self { function.timer() } else { None }
+    }
+
     /// How many values the reader of a ring can take now, or its writer add.
     #[inline(always)]
     pub(super) fn look(&mut self, capacity: u32) -> u32 {

@@ -3,10 +3,10 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::any::Any;
+use std::sync::Arc;
 
 use super::codec::Codec;
 use super::member::FarPort;
-use crate::sync::Arc;
 use crate::{AsyncReceiver, AsyncSender, Receiver, Sender, port};
 
 /// A connector whose definition has `#[reo(remote)]`, and whose ports' types have serde's traits.

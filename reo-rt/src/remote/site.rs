@@ -79,7 +79,7 @@ impl<C> Site<C> {
     /// If `select` gives a port of another connector.
     pub fn claim<P: Port>(&self, select: impl FnOnce(&C) -> &P) -> Result<P, Error> {
         let twin = select(&self.connector).erase();
-        let id = self.ports.iter().position(|own| crate::sync::Arc::ptr_eq(&own.port, &twin.port));
+        let id = self.ports.iter().position(|own| Arc::ptr_eq(&own.port, &twin.port));
         let id = PortId(id.expect("`claim` was given a port of another connector"));
         self.call(Request::Claim(id))?;
         let (connector, socket) = (twin.port.connector.clone(), twin.port.socket);

@@ -15,6 +15,7 @@ use reo_automata::partition::RegionId;
 
 use super::chores::Chores;
 use super::operations::{Manner, Progress, Socket};
+use super::presence::is_inside_any;
 use super::{Connector, Locked, Phase};
 use crate::lock::{Guard, SpinLock};
 use crate::region::{Entry, Region, Rights, Shortcut};
@@ -70,7 +71,7 @@ impl Door {
         &self,
         carrier: &mut impl Carrier,
     ) -> Result<(), Threshold<'_>> {
-        if !self.outpost.is_open.load(Relaxed) {
+        if !self.outpost.is_open.load(Relaxed) || is_inside_any() {
             return Err(Threshold(None));
         }
         let mut held = self.outpost.quarters.lock();
@@ -113,6 +114,11 @@ impl Connector {
 
     /// How many values a buffer holds, and how many places it was given. Its region stays where it is.
     pub(crate) fn measure(&self, id: RegionId, buffer: CellId) -> (usize, u32) {
+        // A function of this connector must not get as far as a lock.
+        drop(self.step_in().end());
+        if self.is_due() {
+            self.lock().fire_due();
+        }
         let measure = |region: &mut Region| {
             let cell = region.state.refresh(buffer);
             (cell.level as usize, cell.places)
@@ -138,12 +144,15 @@ impl Connector {
         carrier: &mut impl Carrier,
         manner: Manner,
     ) -> Option<Progress> {
+        if self.is_due() {
+            return None;
+        }
         let Quarters { shortcut, region } = &mut *held;
         let (region, port) = (region.as_deref_mut()?, socket.place.cell);
         shortcut.close(region);
         let second_choices = self.outposts.len() == 1;
         let rights = Rights { epoch: region.epoch, parallel: true, second_choices };
-        let (mut is_done, mut is_settled) = (false, true);
+        let (mut is_done, mut is_settled, presence) = (false, true, self.step_in());
         let entry = panic::catch_unwind(AssertUnwindSafe(
             #[inline(always)]
             || loop {
@@ -158,6 +167,7 @@ impl Connector {
                 }
             },
         ));
+        let closes = presence.end();
         let entry = match entry {
             Ok(entry) => entry,
             Err(payload) => return Some(self.poison(held, socket, carrier, payload, is_done)),
@@ -168,14 +178,20 @@ impl Connector {
         let progress = if !is_settled {
             return Some(self.hand_over(held, socket.place.region));
         } else if is_done {
-            shortcut.open(region, port);
+            // Nobody would look at the time there.
+            if self.alarm.is_none() {
+                shortcut.open(region, port);
+            }
             Some(Progress::Ended(Status::Done))
         } else {
             self.refusal(region, socket, entry, manner)
         };
         if region.state.has_chores() {
             finish(held);
+        } else {
+            drop(held);
         }
+        drop(closes);
         progress
     }
 

@@ -10,7 +10,9 @@ mod apart;
 mod chores;
 mod habits;
 mod operations;
+mod presence;
 mod settle;
+mod timing;
 mod vetting;
 
 use std::any::Any;
@@ -31,14 +33,18 @@ use crate::layout::Layout;
 use crate::lazy::Lazy;
 use crate::lock::{Guard, SpinLock};
 use crate::region::{Custodian, Reading, Region, Regions, Rights, Runner};
+use crate::time::Alarm;
 use apart::Outpost;
 use chores::Chores;
+use presence::Presence;
 use settle::Message;
 
 /// A connector, as its ports share it.
 pub(crate) struct Connector {
     pub(crate) layout: Arc<Layout>,
     runner: Runner,
+    /// Only if it has timed steps.
+    alarm: Option<Arc<Alarm>>,
     outposts: Box<[Arc<CachePadded<Outpost>>]>,
     scheduler: CachePadded<SpinLock<Scheduler>>,
 }
@@ -87,8 +93,9 @@ impl Connector {
         layout: Arc<Layout>,
         runner: Runner,
         mut regions: Regions,
+        alarm: Option<Arc<Alarm>>,
         is_filled: bool,
-    ) -> crate::sync::Arc<Self> {
+    ) -> Arc<Self> {
         let mut is_restless = false;
         for id in (0..layout.regions.len() as u32).map(RegionId) {
             if !regions[id].is_idle() {
@@ -113,22 +120,26 @@ impl Connector {
             custodian: None,
             open_outputs: layout.outputs,
         };
-        let connector = crate::sync::Arc::new(Self {
+        let connector = Arc::new(Self {
             outposts: layout.regions.iter().map(|_| Outpost::new()).collect(),
             scheduler: CachePadded::new(SpinLock::new(scheduler)),
             layout,
             runner,
+            alarm,
         });
         if is_restless || is_stale {
             connector.lock().guarded(Locked::settle);
+        }
+        if let Some(alarm) = &connector.alarm {
+            alarm.connect(Arc::downgrade(&connector) as _);
         }
         connector
     }
 
     #[inline]
     pub(crate) fn lock(&self) -> Locked<'_> {
-        let scheduler = Some(self.scheduler.lock());
-        Locked { connector: self, scheduler, may_yield: false, chores: Chores::default() }
+        let (presence, scheduler) = (Some(self.step_in()), Some(self.scheduler.lock()));
+        Locked { connector: self, scheduler, presence, may_yield: false, chores: Chores::default() }
     }
 }
 
@@ -137,6 +148,7 @@ impl Connector {
 pub(crate) struct Locked<'a> {
     connector: &'a Connector,
     scheduler: Option<Guard<'a, Scheduler>>,
+    presence: Option<Presence>,
     /// Whether it may let go of the lock while a parallel function runs.
     may_yield: bool,
     chores: Chores,
@@ -146,9 +158,12 @@ impl Drop for Locked<'_> {
     #[inline]
     fn drop(&mut self) {
         self.scheduler = None;
+        // Closes that were put off come last: they may panic, and the chores must be done.
+        let closes = self.presence.take().and_then(Presence::end);
         if !self.chores.is_empty() {
             self.chores.run();
         }
+        drop(closes);
     }
 }
 
@@ -255,6 +270,7 @@ impl Locked<'_> {
 
     /// Every part as it is now.
     pub(crate) fn read(&mut self) -> Vec<Reading> {
+        self.fire_due();
         self.recall_all();
         self.guarded(Self::settle);
         let layout = &*self.connector.layout;

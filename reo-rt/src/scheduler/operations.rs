@@ -178,13 +178,19 @@ impl Locked<'_> {
     /// Recalls the region of a port, and works out what earlier closes have left open.
     #[inline(always)]
     pub(super) fn approach(&mut self, socket: Socket) {
-        if self.regions.home(socket.place.region).is_none() || self.is_stale {
+        if self.regions.home(socket.place.region).is_none()
+            || self.is_stale
+            || self.connector.is_due()
+        {
             self.prepare(socket);
         }
     }
 
     #[inline(never)]
     fn prepare(&mut self, Socket { place, .. }: Socket) {
+        if self.connector.is_due() {
+            self.fire_due();
+        }
         while self.yields_to(place.region) {}
         self.recall(place.region);
         // Whoever was there last may have left steps to fire.
@@ -409,6 +415,9 @@ impl Locked<'_> {
 
     /// Closes a port, if it is open.
     pub(crate) fn close(&mut self, Socket { place, is_input }: Socket) {
+        if self.connector.is_due() {
+            self.fire_due();
+        }
         // Callers that are under way may have steps left to fire, and those come before this close.
         self.recall_all();
         if !self.is_stale && self.is_used {

@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 pub use reo_automata::code::SlotId;
 
+use crate::time::Timer;
+
 pub(crate) use ring::{Consumer, Producer, ring};
 pub use slot::{Moving, Slot};
 
@@ -23,6 +25,11 @@ pub trait Function: Any + Send {
     /// Runs the code of a transition, and fills in `results`.
     fn call(&mut self, _: &mut Values, _alternative: u32, _args: &[SlotId], _results: &[SlotId]) {
         unreachable!("the part has no function")
+    }
+
+    /// That of an automaton with timed steps.
+    fn timer(&mut self) -> Option<&mut Timer> {
+        None
     }
 
     /// Takes back a call that was made for a guard to look at, and tells whether it could.

@@ -16,7 +16,7 @@ pub(super) fn connector(
     equipment: Vec<(PartId, Equipment)>,
     cloners: Cloners,
     mut runner: Runner,
-) -> crate::sync::Arc<Connector> {
+) -> Arc<Connector> {
     let cloners = (!cloners.is_empty()).then(|| Arc::new(cloners));
     let region = |blueprint| {
         let mut region = Region::new(&layout.net, blueprint, layout.regions.len() == 1);
@@ -24,11 +24,12 @@ pub(super) fn connector(
         region
     };
     let mut regions: Regions = layout.regions.iter().map(region).collect();
-    let mut fillings = Vec::new();
+    let (mut fillings, mut alarm) = (Vec::new(), None);
     for (part, equipment) in equipment {
         let own = layout.place(part).expect("a part with arguments has a cell");
         match equipment {
-            Equipment::Function(function) => {
+            Equipment::Function(mut function) => {
+                function.timer().into_iter().for_each(|timer| timer.attach(part, &mut alarm));
                 regions[own.region].state.cells[own.cell.index()].body = Body::Function(function, 0)
             }
             Equipment::Buffer(capacity, values) => {
@@ -40,7 +41,9 @@ pub(super) fn connector(
                 }
                 fillings.extend((!values.is_empty()).then_some((writer, values)));
             }
-            Equipment::Definition(_) => unreachable!("the site is a primitive"),
+            Equipment::Refusal(_) | Equipment::Definition(_) => {
+                unreachable!("the site is a sound primitive")
+            }
         }
     }
     for &reader in &layout.rings {
@@ -55,5 +58,5 @@ pub(super) fn connector(
         values.into_iter().for_each(|value| regions[writer.region].state.fill(writer.cell, value));
     }
     runner.serial = layout.needs_serial_lock.then(|| Box::new(SpinLock::new(()).into()));
-    Connector::start(layout, runner, regions, is_filled)
+    Connector::start(layout, runner, regions, alarm, is_filled)
 }

@@ -1,10 +1,11 @@
 //! Gives the ports of a new connector their types.
 
+use std::sync::Arc;
+
 use reo_automata::net::{Kind, PartId};
 
 use crate::port::{Port, Receiver, Sender};
 use crate::scheduler::{Connector, Socket};
-use crate::sync::Arc;
 use crate::task::{AsyncReceiver, AsyncSender};
 
 /// Hands out the ports of a new connector, one declaration after the other.
@@ -22,7 +23,7 @@ pub trait Field {
 /// A port that has no type yet.
 pub struct Handle(Arc<Connector>, PartId);
 
-fn next_port(ports: &mut impl Iterator<Item = Handle>) -> std::sync::Arc<Port> {
+fn next_port(ports: &mut impl Iterator<Item = Handle>) -> Arc<Port> {
     let Handle(connector, id) = ports.next().expect("the macro knows how many ports there are");
     let place = connector.layout.place(id).expect("a port has a cell");
     let socket = Socket { place, is_input: connector.layout.net.kind(id) == Kind::Input };

@@ -228,8 +228,12 @@ impl Definition<'_, '_> {
     ) -> Result<(), String> {
         self.wiring.outputs = outputs;
         let equipment = self.run(site, rounds);
-        if let Some(Equipment::Buffer(capacity, values)) = &equipment {
-            flatten::check_buffer(*capacity, values.len())?;
+        match &equipment {
+            Some(Equipment::Buffer(capacity, values)) => {
+                flatten::check_buffer(*capacity, values.len())?
+            }
+            Some(Equipment::Refusal(message)) => return Err(message.clone()),
+            _ => {}
         }
         self.wiring.equipment.extend(equipment.map(|equipment| (part, equipment)));
         Ok(())

@@ -12,6 +12,8 @@ pub enum Equipment {
     Function(Box<dyn Function>),
     /// Its capacity and first values.
     Buffer(usize, Vec<Slot>),
+    /// Why an automaton cannot work with its arguments.
+    Refusal(String),
     /// The ports of the definition that it is.
     Definition(Result<Ports, Stop>),
 }

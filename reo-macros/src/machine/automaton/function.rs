@@ -5,9 +5,9 @@ use quote::{quote, quote_spanned};
 use reo_automata::shape::Direction;
 use syn::Type;
 
-use super::Test;
 use super::resolve::{Step, body_label};
-use super::syntax::Cell;
+use super::syntax::{Cell, Requirement, Time};
+use super::{Test, is_timed};
 use crate::machine::Header;
 use crate::machine::free_names::{self, Access, Usage, located, same};
 use crate::tokens::private;
@@ -15,12 +15,14 @@ use crate::tokens::private;
 /// The code, and the types of the parameters that it clones.
 pub fn function(
     header: &Header,
+    requirements: &[&Requirement],
     cells: &[&Cell],
     steps: &[Step],
     tests: &[Test],
 ) -> (TokenStream, Vec<Type>) {
     let rt = &header.private;
     let [memory, request, frame, closed] = ["cells", "request", "frame", "closed"].map(private);
+    let (timer, is_timed) = (private("timer"), is_timed(steps));
     let names: Vec<_> = cells.iter().map(|cell| &cell.name).collect();
     let open = |borrow| quote!(let (#(#names,)*) = #borrow #memory; let _ = (#(&#names,)*););
     let (shared, unique) = (open(quote!(&)), open(quote!(&mut)));
@@ -38,15 +40,46 @@ pub fn function(
     });
     let bodies = (0_u32..).zip(steps).filter(|(_, step)| step.body.is_some()).map(|(row, step)| {
         let code = body(header, step, &frame);
-        quote!(#rt::Request::Body(#row, mut #frame) => { #unique #code 0 })
+        let (now, to) = (
+            step.now.iter(),
+            Some(step.to as u32).filter(|_| is_timed && step.has_target).into_iter(),
+        );
+        quote!(#rt::Request::Body(#row, mut #frame) => {
+            #unique
+            #(let #now = #timer.now();)*
+            #(#timer.enter(#to);)*
+            #code
+            0
+        })
     });
+    let requirements = requirements.iter().map(|Requirement { condition, message }| {
+        quote!(if #condition {} else { return #rt::wiring::Equipment::Refusal(::std::format!(#message)); })
+    });
+    let times = (0_u32..).zip(steps).flat_map(|(row, step)| {
+        let (from, timer) = (step.from as u32, &timer);
+        let note = move |Time { keyword, value }: &Time| {
+            let method = Ident::new(&keyword.to_string(), located(keyword.span()));
+            quote!(if #timer.state() == #from { #timer.#method(#row, #value); })
+        };
+        step.times.iter().map(note)
+    });
+    let (make, parameters, times) = match is_timed {
+        true => (
+            quote!(timed_function),
+            quote!(#request, #timer),
+            quote!(#rt::Request::Times => { #shared #(#times)* 0 }),
+        ),
+        false => (quote!(function), quote!(#request), TokenStream::new()),
+    };
     let function = quote!({
         #(#passes)*
+        #(#requirements)*
         #starts
         let mut #memory = (#(#names,)*);
-        #rt::function(move |#request| match #request {
+        #rt::#make(move |#parameters| match #request {
             #(#tests)*
             #(#bodies)*
+            #times
             _ => ::core::unreachable!(),
         })
     });
@@ -85,6 +118,10 @@ fn starts(header: &Header, cells: &[&Cell], steps: &[Step]) -> (TokenStream, Vec
     for step in steps {
         let mut visitor = |name: &Ident, _| note(name, cells);
         step.guard.clone().iter_mut().for_each(|it| free_names::visit_expr(it, &mut visitor));
+        step.times
+            .clone()
+            .iter_mut()
+            .for_each(|it| free_names::visit_expr(&mut it.value, &mut visitor));
         step.body.clone().iter_mut().for_each(|it| free_names::visit_block(it, &mut visitor));
     }
 
@@ -141,13 +178,16 @@ fn test(
         let inputs =
             inputs.map(|(name, ty, at)| quote!(let #name = #frame.get::<#ty>(#at); let _ = #name;));
         let (mask, guard, number) = (step.closed, step.guard.iter(), outcome as u32);
+        let (timer, row) = (private("timer"), index as u32);
+        let time = (!step.times.is_empty()).then(|| quote!(&& #timer.has_come(#row)));
         code.extend(
-            quote!(if #closed & #mask == #mask { #(#inputs)* #(if #guard)* { return #number; } }),
+            quote!(if #closed & #mask == #mask #time { #(#inputs)* #(if #guard)* { return #number; } }),
         );
 
         // Has rustc warn of a step that is never tried, as it does of an arm of a `match`.
         let mut earlier = test.steps[..outcome].iter().map(|&it| &steps[it]);
-        if let Some(cover) = earlier.find(|it| it.guard.is_none() && it.closed & !step.closed == 0)
+        if let Some(cover) =
+            earlier.find(|it| it.is_unconditional() && it.closed & !step.closed == 0)
         {
             let [first, second] = [cover, step].map(|it| syn::Token![_](it.on));
             code.extend(quote!(match () { #first => {} #second => {} }));

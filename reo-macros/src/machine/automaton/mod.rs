@@ -7,38 +7,53 @@ mod syntax;
 
 use reo_automata::net::{Row, RowGuard, Table};
 
+use syn::Ident;
+
 use resolve::Step;
+use syntax::Cell;
 pub use syntax::Statement;
 
+use super::free_names::{self, same};
 use super::{Header, Machine};
 use crate::errors::Errors;
 
 pub fn lower(header: &Header, statements: &[Statement], errors: &mut Errors) -> Option<Machine> {
-    let (mut cells, mut states) = (Vec::new(), Vec::new());
+    let (mut cells, mut requirements, mut states) = (Vec::new(), Vec::new(), Vec::new());
     for statement in statements {
         match statement {
             Statement::Cell(cell) => cells.push(&**cell),
+            Statement::Requirement(it) => requirements.push(&**it),
             Statement::State(state) => states.push(state),
         }
     }
     let earlier = errors.count();
-    let steps = resolve::resolve(header, &cells, &states, errors);
+    let mut steps = resolve::resolve(header, &cells, &states, errors);
     if errors.count() > earlier {
         return None;
     }
 
+    if is_timed(&steps) {
+        // The code of each step tells the timer of it.
+        steps
+            .iter_mut()
+            .for_each(|step| _ = step.body.get_or_insert_with(|| syn::parse_quote!({})));
+    }
+
     let tests = tests(&steps);
     let mut rows: Vec<_> = steps.iter().map(row).collect();
-    for (test, Test { steps, sees }) in (0..).zip(&tests) {
-        for (outcome, &step) in (0..).zip(steps) {
-            rows[step].guard = Some(RowGuard { test, outcome, sees: *sees });
+    for (test, Test { steps: members, sees }) in (0..).zip(&tests) {
+        // A step is chosen only if those before it are not.
+        let mut has_memory = false;
+        for (outcome, &step) in (0..).zip(members) {
+            has_memory |= remembers(&steps[step], &cells);
+            rows[step].guard = Some(RowGuard { test, outcome, sees: *sees, has_memory });
         }
     }
     let names = states.iter().map(|state| crate::tokens::name(&state.name).into()).collect();
     let table = Table { states: states.len() as u32, names, rows: rows.into() };
-    let (function, cloned) = function::function(header, &cells, &steps, &tests);
+    let (function, cloned) = function::function(header, &requirements, &cells, &steps, &tests);
     let is_total = |test: &Test| {
-        test.steps.iter().any(|&step| steps[step].guard.is_none() && steps[step].closed == 0)
+        test.steps.iter().any(|&step| steps[step].is_unconditional() && steps[step].closed == 0)
     };
     Some(Machine {
         table,
@@ -49,6 +64,22 @@ pub fn lower(header: &Header, statements: &[Statement], errors: &mut Errors) -> 
         is_total: tests.iter().map(is_total).collect(),
         step: None,
     })
+}
+
+fn is_timed(steps: &[Step]) -> bool {
+    steps.iter().any(|step| !step.times.is_empty() || step.now.is_some())
+}
+
+/// Whether a step's guard may give another answer for the same inputs.
+fn remembers(step: &Step, cells: &[&Cell]) -> bool {
+    let mut remembers = !step.times.is_empty();
+    if let Some(mut guard) = step.guard.clone() {
+        free_names::visit_expr(&mut guard, &mut |name: &Ident, _| {
+            remembers |= cells.iter().any(|cell| same(&cell.name, name));
+            None
+        });
+    }
+    remembers
 }
 
 /// Picks the first that matches among the steps of one state that fire the same ports.
@@ -70,7 +101,7 @@ fn tests(steps: &[Step]) -> Vec<Test> {
             None => tests.push(Test { steps: vec![index], sees: step.sees }),
         }
     }
-    tests.retain(|test| test.steps.len() > 1 || steps[test.steps[0]].guard.is_some());
+    tests.retain(|test| test.steps.len() > 1 || !steps[test.steps[0]].is_unconditional());
     tests
 }
 
@@ -81,6 +112,7 @@ fn row(step: &Step) -> Row {
         inputs: step.inputs,
         outputs: step.outputs,
         closed: step.closed,
+        is_timed: !step.times.is_empty(),
         guard: None,
         passes: step.passes.iter().map(|pass| (pass.output as u32, pass.input as u32)).collect(),
         takes: step.takes,

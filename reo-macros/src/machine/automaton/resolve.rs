@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::{Block, Expr, Ident, Lifetime, Stmt};
 
-use super::syntax::{self, Cell, State};
+use super::syntax::{self, Cell, State, Time};
 use crate::errors::Errors;
 use crate::machine::Header;
 use crate::machine::free_names::{self, Access, Usage, Visitor, located, plain_name, same};
@@ -17,6 +17,7 @@ pub struct Step {
     pub to: usize,
     pub inputs: u64,
     pub outputs: u64,
+    /// Outputs come after the inputs here.
     pub closed: u64,
     /// The inputs that the guard names.
     pub sees: u64,
@@ -28,6 +29,10 @@ pub struct Step {
     /// The ports that it lists, as spelt there, but for the `closed` ones.
     pub names: Vec<(Direction, usize, Ident)>,
     pub on: Span,
+    pub times: Vec<Time>,
+    pub now: Option<Ident>,
+    /// Whether it has a `=>`, which starts the time of its target anew.
+    pub has_target: bool,
     pub guard: Option<Expr>,
     /// What is left without the passes, if anything is. A `return` in it leaves [`body_label`].
     pub body: Option<Block>,
@@ -78,6 +83,7 @@ pub fn resolve(
             targets_are_known &= to.is_some();
             let mut step = Step::new(from, to.unwrap_or(from), source.on);
             if step.list_ports(source, header, errors) {
+                step.add_times(source, header, errors);
                 step.add_guard(source, header, errors);
                 step.add_body(source, header, errors);
             }
@@ -129,7 +135,7 @@ fn report_unreachable(states: &[&State], steps: &[Step], errors: &mut Errors) {
 impl Step {
     fn new(from: usize, to: usize, on: Span) -> Step {
         let [inputs, outputs, closed, sees, takes, looks] = [0; 6];
-        let (passes, names, guard, body) = Default::default();
+        let (passes, names, times, now, has_target, guard, body) = Default::default();
         Step {
             from,
             to,
@@ -142,9 +148,17 @@ impl Step {
             passes,
             names,
             on,
+            times,
+            now,
+            has_target,
             guard,
             body,
         }
+    }
+
+    /// Whether it has neither a guard nor a time.
+    pub fn is_unconditional(&self) -> bool {
+        self.guard.is_none() && self.times.is_empty()
     }
 
     /// Tells whether the list is sound.
@@ -161,12 +175,14 @@ impl Step {
                 _ if source.ports[..index].iter().any(|it| same(&it.name, name)) => {
                     format!("this step lists `{name}` twice")
                 }
-                (Some((Direction::Output, _)), true) => {
-                    format!("only an input can be `closed`, and `{name}` is an output")
-                }
-                (Some((Direction::Input, port)), true) => {
-                    self.closed |= 1 << port;
-                    continue;
+                (Some((side, port)), true) => {
+                    let end =
+                        port + if side == Direction::Output { header.inputs.len() } else { 0 };
+                    if let Some(bit) = 1_u64.checked_shl(end as u32) {
+                        self.closed |= bit;
+                        continue;
+                    }
+                    "an output can be `closed` only if it is among the first 64 ports, with the inputs counted first".to_owned()
                 }
                 (Some((side, port)), false) => {
                     *if side == Direction::Input { &mut self.inputs } else { &mut self.outputs } |=
@@ -179,6 +195,45 @@ impl Step {
             sound = false;
         }
         sound
+    }
+
+    fn add_times(&mut self, source: &syntax::Step, header: &Header, errors: &mut Errors) {
+        (self.times, self.now, self.has_target) =
+            (source.times.clone(), source.now.clone(), source.target.is_some());
+        if let Some(after) = self.times.iter().find(|time| time.keyword == "after")
+            && self.inputs | self.outputs == 0
+            && !self.has_target
+        {
+            let message = "with `after` and no port, this step would fire again and again; add `=> State`, which starts the time anew";
+            errors.at(&after.keyword, message);
+        }
+        for Time { keyword, value } in &self.times {
+            let mut mentions = Mentions::new(header);
+            free_names::visit_expr(&mut value.clone(), &mut mentions);
+            let mut ports = mentions
+                .found
+                .iter()
+                .filter(|it| !matches!(it.access, Access::Callee | Access::Unknown));
+            if let Some(Mention { name, .. }) = ports.next() {
+                errors.at(name, format!("the time of `{keyword}` cannot read the port `{name}`; keep the value in a cell in an earlier step"));
+            } else if let Some(span) = mentions.returns {
+                errors.at(syn::Token![return](span), "a time cannot `return`");
+            }
+        }
+        let Some(now) = &self.now else { return };
+        if header.port(now).is_some() {
+            return errors.at(now, format!("`{now}` is already the name of a port"));
+        }
+        let mut seen = None;
+        for expr in source.guard.iter().chain(self.times.iter().map(|time| &time.value)) {
+            free_names::visit_expr(&mut expr.clone(), &mut |name: &Ident, _| {
+                seen = seen.take().or_else(|| same(name, now).then(|| name.clone()));
+                None
+            });
+        }
+        if let Some(name) = seen {
+            errors.at(&name, format!("only the body can see the time `{name}`, since nobody would wake a guard; write `at` or `after`"));
+        }
     }
 
     fn add_guard(&mut self, source: &syntax::Step, header: &Header, errors: &mut Errors) {

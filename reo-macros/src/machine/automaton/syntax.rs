@@ -2,21 +2,31 @@
 
 use proc_macro2::{Span, TokenTree};
 use syn::parse::{Parse, ParseStream};
-use syn::punctuated::Punctuated;
-use syn::{Block, Expr, Ident, Token, Type, token};
+use syn::{Block, Expr, Ident, LitStr, Token, Type, token};
 
 use crate::errors::Errors;
 
 mod keyword {
+    syn::custom_keyword!(after);
+    syn::custom_keyword!(at);
     syn::custom_keyword!(cell);
     syn::custom_keyword!(closed);
+    syn::custom_keyword!(now);
     syn::custom_keyword!(on);
+    syn::custom_keyword!(require);
     syn::custom_keyword!(state);
 }
 
 pub enum Statement {
     Cell(Box<Cell>),
+    Requirement(Box<Requirement>),
     State(State),
+}
+
+/// `require condition, "message";`
+pub struct Requirement {
+    pub condition: Expr,
+    pub message: LitStr,
 }
 
 /// `cell name: Type = start;`
@@ -36,6 +46,9 @@ pub struct State {
 pub struct Step {
     pub on: Span,
     pub ports: Vec<Listed>,
+    pub times: Vec<Time>,
+    /// The name after `now`.
+    pub now: Option<Ident>,
     pub guard: Option<Expr>,
     pub target: Option<Ident>,
     pub body: Option<Block>,
@@ -47,11 +60,21 @@ pub struct Listed {
     pub name: Ident,
 }
 
+/// `after span` or `at instant`
+#[derive(Clone)]
+pub struct Time {
+    pub keyword: Ident,
+    pub value: Expr,
+}
+
 impl Statement {
     /// A mistake in one step goes to `errors`, and the other steps are still read.
     pub fn parse(input: ParseStream, errors: &mut Errors) -> syn::Result<Self> {
         if input.peek(keyword::cell) {
             return Ok(Statement::Cell(input.parse()?));
+        }
+        if input.parse::<Option<keyword::require>>()?.is_some() {
+            return Ok(Statement::Requirement(input.parse()?));
         }
         if input.peek(keyword::on) {
             return Err(input.error("a step belongs in a state: `state Name { on (...) ... }`"));
@@ -109,6 +132,21 @@ impl Parse for Cell {
     }
 }
 
+impl Parse for Requirement {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let condition = input.parse()?;
+        if input.parse::<Option<Token![,]>>()?.is_none() || !input.peek(LitStr) {
+            let message =
+                "a requirement says what is wrong: `require max > 0, \"`max` must not be 0\";`";
+            return Err(syn::Error::new_spanned(condition, message));
+        }
+        let message = input.parse()?;
+        input.parse::<Option<Token![,]>>()?;
+        input.parse::<Token![;]>()?;
+        Ok(Requirement { condition, message })
+    }
+}
+
 impl Parse for Step {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         crate::machine::doc_comments(input)?;
@@ -118,7 +156,25 @@ impl Parse for Step {
         let on = input.parse::<keyword::on>()?.span;
         let list;
         syn::parenthesized!(list in input);
-        let ports = Punctuated::<Listed, Token![,]>::parse_terminated(&list)?.into_iter().collect();
+        let (mut ports, mut times, mut now) = (Vec::new(), Vec::new(), None);
+        while !list.is_empty() {
+            // A name with nothing after it is a port.
+            let ahead = list.fork();
+            let is_word =
+                ahead.parse::<Ident>().is_ok() && !ahead.is_empty() && !ahead.peek(Token![,]);
+            if is_word && (list.peek(keyword::after) || list.peek(keyword::at)) {
+                times.push(Time { keyword: list.parse()?, value: list.parse()? });
+            } else if is_word && let Some(keyword) = list.parse::<Option<keyword::now>>()? {
+                if now.replace(list.parse()?).is_some() {
+                    return Err(syn::Error::new(keyword.span, "this step has `now` twice"));
+                }
+            } else {
+                ports.push(list.parse()?);
+            }
+            if !list.is_empty() {
+                list.parse::<Token![,]>()?;
+            }
+        }
         let guard =
             input.parse::<Option<Token![if]>>()?.map(|_| Expr::parse_without_eager_brace(input));
         let guard = guard.transpose()?;
@@ -134,7 +190,7 @@ impl Parse for Step {
         if !input.is_empty() {
             return Err(input.error("expected the next step: `on (ports) ...`"));
         }
-        Ok(Step { on, ports, guard, target, body })
+        Ok(Step { on, ports, times, now, guard, target, body })
     }
 }
 

@@ -9,6 +9,7 @@ use super::tags::{self, Lost, Tag, Trouble, retag, untag};
 use crate::region::{Agenda, Body, Finder};
 use crate::remote::{Error, lock};
 use crate::scheduler::Connector;
+use crate::time::Timer;
 use crate::value::{Function, SlotId, Values};
 
 /// Prepares a connector for being hosted.
@@ -109,6 +110,10 @@ impl Function for Hosted {
             taken.for_each(|(_, &arg)| values.discard(arg));
         }
         results.iter().for_each(|&result| values.put(result, Lost(cause.clone())));
+    }
+
+    fn timer(&mut self) -> Option<&mut Timer> {
+        self.inner.timer()
     }
 
     fn undo(&mut self, values: &mut Values, args: &[SlotId], results: &[SlotId]) -> bool {

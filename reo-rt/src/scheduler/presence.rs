@@ -1,0 +1,103 @@
+//! Knows which connectors this thread is inside of, so that a function which uses a port of its own
+//! connector panics instead of waiting for a lock that it holds.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use super::Connector;
+use super::operations::Socket;
+
+/// Added to an address in `INNERMOST`, if a close has been put off.
+const HAS_CLOSES: usize = 1;
+
+#[derive(Default)]
+struct Nesting {
+    /// The addresses of the connectors around the innermost.
+    outer: Vec<usize>,
+    /// Ports to close once the thread has left their connector.
+    closes: Vec<(Arc<Connector>, Socket)>,
+}
+
+thread_local! {
+    /// The address of the connector whose lock the thread took last, or 0.
+    static INNERMOST: Cell<usize> = const { Cell::new(0) };
+    static NESTING: RefCell<Nesting> = RefCell::default();
+}
+
+/// Whether this thread holds a lock of any connector. loom's threads share their locals, so there none does.
+#[inline(always)]
+pub(super) fn is_inside_any() -> bool {
+    !cfg!(loom) && INNERMOST.with(Cell::get) != 0
+}
+
+impl Connector {
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    fn is_entered(&self) -> bool {
+        is_inside_any()
+            && (INNERMOST.get() & !HAS_CLOSES == self.address()
+                || NESTING.try_with(|it| it.borrow().outer.contains(&self.address())) == Ok(true))
+    }
+
+    /// Notes that the thread is about to take one of its locks.
+    #[inline(always)]
+    pub(super) fn step_in(&self) -> Presence {
+        if is_inside_any() {
+            self.nest();
+        }
+        Presence(INNERMOST.with(|it| it.replace(self.address())))
+    }
+
+    #[cold]
+    fn nest(&self) {
+        assert!(
+            !self.is_entered(),
+            "a function or body of a connector has used a port of that same connector, which would hang; \
+             if a value's `Drop` did, pass the value to an output instead of dropping it there"
+        );
+        _ = NESTING.try_with(|it| it.borrow_mut().outer.push(INNERMOST.get() & !HAS_CLOSES));
+    }
+
+    /// Closes a port: now, or when the thread leaves the connector if it is inside.
+    pub(crate) fn close(self: &Arc<Self>, socket: Socket) {
+        if !self.is_entered() {
+            return self.lock().close(socket);
+        }
+        _ = NESTING.try_with(|it| it.borrow_mut().closes.push((self.clone(), socket)));
+        INNERMOST.set(INNERMOST.get() | HAS_CLOSES);
+    }
+}
+
+/// Has what was innermost before.
+#[must_use = "it has to be ended"]
+pub(super) struct Presence(usize);
+
+/// Ports that close when this is dropped. Those of connectors further out are put off again.
+pub(super) struct Closes(Vec<(Arc<Connector>, Socket)>);
+
+impl Presence {
+    /// For when no more user code will run under the lock.
+    #[inline(always)]
+    pub(super) fn end(self) -> Option<Box<Closes>> {
+        let own = INNERMOST.with(|it| it.replace(self.0));
+        (!cfg!(loom) && (self.0 != 0 || own & HAS_CLOSES != 0)).then(|| self.step_out())?
+    }
+
+    #[cold]
+    fn step_out(self) -> Option<Box<Closes>> {
+        let closes = NESTING.try_with(|nesting| {
+            let Nesting { outer, closes } = &mut *nesting.borrow_mut();
+            outer.pop_if(|_| self.0 != 0);
+            std::mem::take(closes)
+        });
+        closes.ok().filter(|closes| !closes.is_empty()).map(|closes| Box::new(Closes(closes)))
+    }
+}
+
+impl Drop for Closes {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|(connector, socket)| connector.close(socket));
+    }
+}
