@@ -55,6 +55,7 @@ pages! {
     semantics
     sizes
     tasks
+    time
 }
 
 #[cfg(doctest)]

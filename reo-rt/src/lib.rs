@@ -220,14 +220,15 @@
 //!
 //! # Further
 //!
-//! An `automaton` or a `dataflow` defines a part of your own. The repository's `docs/` folder describes those,
+//! An `automaton` or a `dataflow` defines a part of your own, and an automaton's steps can wait for a time on a
+//! [`Clock`]. The repository's `docs/` folder describes those,
 //! and is the reference for all the above. Its page `coming-from.md` maps the calls of crossbeam-channel and
 //! tokio to these.
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `futures` | `Stream` and `Sink` for ports, and fused futures |
-//! | `tokio` | The handles for tasks take part in tokio's cooperative budget. Turn it on if you run on tokio |
+//! | `tokio` | The handles for tasks take part in tokio's cooperative budget, and `Clock::tokio()` follows its time. Turn it on if you run on tokio |
 //! | `diagram` | Each circuit as a picture on its rustdoc page |
 //! | `remote` | One connector across processes and machines |
 

@@ -4,6 +4,8 @@
 
 mod diagnosis;
 mod graphviz;
+mod timing;
+mod time;
 mod trace;
 
 use std::pin::Pin;

@@ -9,4 +9,5 @@ mod ports;
 mod security;
 mod sites;
 mod support;
+mod time;
 mod traffic;

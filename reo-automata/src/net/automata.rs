@@ -51,6 +51,13 @@ impl Net {
         }
     }
 
+    /// The row that an alternative is, if its part is an automaton.
+    #[inline]
+    pub fn row(&self, part: PartId, alternative: u32) -> Option<&Row> {
+        let Kind::Table(table) = self.kind(part) else { return None };
+        Some(&self.table(table).rows[alternative as usize])
+    }
+
     /// One alternative of a part.
     #[inline]
     pub fn transition(&self, part: PartId, alternative: u32) -> Transition {

@@ -9,7 +9,6 @@ use reo_automata::plan::{Command, Planner};
 use reo_automata::search::{Admit, Choice, Pruning, Step, World};
 
 use super::facts::{Claim, Fact, Facts};
-use super::guards::row;
 use super::mirror::{Mirror, Scene, turnover};
 use crate::layout::{Place, Program};
 use crate::region::{Reading, Region, Regions};
@@ -328,7 +327,7 @@ impl<'a, 'b> Future<'a, 'b> {
 impl World for Future<'_, '_> {
     fn admits(&mut self, choice: Choice, transition: &Transition) -> Admit {
         let (Choice { part, alternative }, (own, fact)) = (choice, self.claim);
-        let row = row(self.net, choice);
+        let row = self.net.row(part, alternative);
         let is_to_the_point = own != part
             || self.only.is_none_or(|only| only == alternative)
                 && match fact {

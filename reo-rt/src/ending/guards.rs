@@ -4,7 +4,7 @@
 //! Otherwise those of its present state are run, for as long as no step that could change its cells is
 //! known to be possible.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use reo_automata::net::{Condition, End, Guard, Kind, Net, PartId, Row};
 use reo_automata::plan::Command;
@@ -16,11 +16,6 @@ use crate::region::Body;
 
 /// An outcome that no row asks for.
 const NO_ROW: Option<u32> = Some(u32::MAX);
-
-pub(super) fn row(net: &Net, Choice { part, alternative }: Choice) -> Option<&Row> {
-    let Kind::Table(table) = net.kind(part) else { return None };
-    Some(&net.table(table).rows[alternative as usize])
-}
 
 /// The port from which all values at an input come in the same step, if there is one.
 fn sole_source(net: &Net, mut end: End) -> Option<PartId> {
@@ -43,7 +38,7 @@ impl Future<'_, '_> {
         choice: Choice,
         guard: Guard,
     ) -> Option<u32> {
-        let (part, row) = (choice.part, row(self.net, choice)?);
+        let (part, row) = (choice.part, self.net.row(choice.part, choice.alternative)?);
         if self.claim == (part, Fact::Whole) || self.relies_on((part, Fact::Whole)) {
             return None;
         }
@@ -140,8 +135,7 @@ impl Future<'_, '_> {
     /// Whether an open port or a timed automaton is joined to an end, other than through the end's own part.
     fn has_neighbour(&mut self, end: End) -> bool {
         let net = self.net;
-        let (mut seen, mut work) =
-            (HashSet::from([end.part]), std::collections::VecDeque::from([end]));
+        let (mut seen, mut work) = (HashSet::from([end.part]), VecDeque::from([end]));
         while let Some(part) = work.pop_front().map(|end| net.peer(end).part) {
             if !seen.insert(part) {
                 continue;

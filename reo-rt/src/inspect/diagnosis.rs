@@ -1,10 +1,12 @@
 //! Puts what a port waits for in the user's names.
 
 use std::fmt;
+use std::time::Duration;
 
 use reo_automata::net::{End, Kind, Net, PartId};
+use reo_automata::search::Choice;
 
-use super::ways::{self, Lack, Way, Wish};
+use super::ways::{self, Lack, Waits, Way, Wish};
 use crate::port::Port;
 
 /// What an operation at a port waits for, from [`Sender::diagnose`](crate::Sender::diagnose).
@@ -44,8 +46,10 @@ pub enum Obstacle {
     Full(String),
     /// This `seq()` or automaton is in another state.
     State(String),
-    /// This automaton has a `closed` step, and that input is still open.
+    /// This automaton has a `closed` step, and that port is still open.
     Open(String),
+    /// This automaton has a timed step, whose time comes after so long.
+    Time(String, Duration),
     /// The test of this `filter`, `route` or automaton must choose the step. It is not run to see
     /// whether it would.
     Guard(String),
@@ -63,10 +67,16 @@ pub(super) fn diagnose(port: &Port) -> Diagnosis {
     if locked.regions[place.region].state.has_returns(place.cell) {
         return Diagnosis::Ready;
     }
+    let (layout, mut waits) = (&port.connector.layout, Waits::new());
+    for (part, place) in layout.net.parts().filter_map(|part| Some((part, layout.place(part)?))) {
+        let timer = locked.regions[place.region].state.cells[place.cell.index()].body.timer();
+        let own = timer.iter().flat_map(|timer| timer.waits());
+        waits.extend(own.map(|(alternative, wait)| (Choice { part, alternative }, wait)));
+    }
     drop(locked);
 
-    let net = &port.connector.layout.net;
-    let (found, is_complete) = ways::ways(net, &readings, port.part());
+    let net = &layout.net;
+    let (found, is_complete) = ways::ways(net, &readings, &waits, port.part());
     if found.first().is_some_and(Way::is_empty) {
         return Diagnosis::Ready;
     }
@@ -91,6 +101,7 @@ fn obstacle(net: &Net, (part, lack): Wish) -> Obstacle {
         Lack::Room => Obstacle::Full(located(net, part)),
         Lack::State => Obstacle::State(located(net, part)),
         Lack::ClosedInputs => Obstacle::Open(located(net, part)),
+        Lack::Time(wait) => Obstacle::Time(located(net, part), wait),
         Lack::Outcome(..) => Obstacle::Guard(located(net, part)),
     }
 }
@@ -152,6 +163,7 @@ impl fmt::Display for Obstacle {
             Self::Full(buffer) => ("room in", buffer),
             Self::State(part) => ("another state of", part),
             Self::Open(part) => ("the closing of an input of", part),
+            Self::Time(part, wait) => return write!(f, "{wait:?} to pass at `{part}`"),
             Self::Guard(part) => ("the guard of", part),
         };
         write!(f, "{cure} `{name}`")

@@ -10,12 +10,13 @@ use crate::port::Port;
 
 /// A step that a connector has fired, from [`Sender::trace`](crate::Sender::trace).
 ///
-/// It is shown as the set of its ports: `{a, b, out}`.
+/// It is shown as the set of its ports: `{a, b, out}`, or `{out} on time` if it waited for a time.
 #[derive(Clone)]
 pub struct Step {
     /// Names are made when they are asked for, and not under the connector's lock.
     net: Arc<Net>,
     ports: Vec<PartId>,
+    is_timed: bool,
 }
 
 impl Step {
@@ -25,11 +26,17 @@ impl Step {
     pub fn ports(&self) -> Vec<String> {
         self.ports.iter().map(|&port| self.net.name(port)).collect()
     }
+
+    /// Whether an automaton took part in it by a step with `after` or `at`.
+    #[must_use]
+    pub fn is_timed(&self) -> bool {
+        self.is_timed
+    }
 }
 
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{{{}}}", self.ports().join(", "))
+        write!(f, "{{{}}}{}", self.ports().join(", "), if self.is_timed { " on time" } else { "" })
     }
 }
 
@@ -44,9 +51,9 @@ pub(super) fn trace(port: &Port) -> Receiver<Step> {
     if port.far.is_none() {
         let (net, mut locked) = (Arc::clone(&port.connector.layout.net), port.connector.lock());
         locked.recall_all();
-        locked.tracers.push(Box::new(move |mut ports| {
+        locked.tracers.push(Box::new(move |mut ports, is_timed| {
             ports.sort_unstable();
-            sender.send(Step { net: Arc::clone(&net), ports }).is_ok()
+            sender.send(Step { net: Arc::clone(&net), ports, is_timed }).is_ok()
         }));
     }
     receiver

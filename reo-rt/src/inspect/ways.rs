@@ -5,7 +5,8 @@
 //! One is found and its wishes are struck out one by one while a step remains. Other ways come
 //! from forbidding one wish of each known way, breadth first.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
 
 use reo_automata::net::{Condition, Guard, Kind, Net, PartId, Transition};
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
@@ -26,18 +27,28 @@ pub(super) enum Lack {
     Room,
     State,
     ClosedInputs,
+    /// So much more of it.
+    Time(Duration),
     /// This outcome of this test. Users' code is not run to find out, so it always counts.
     Outcome(u32, u32),
 }
+
+/// For each timed row of an automaton's present state, how long it still has to wait; `None` if for ever.
+pub(super) type Waits = BTreeMap<Choice, Option<Duration>>;
 
 pub(super) type Wish = (PartId, Lack);
 /// Wishes that together enable a step.
 pub(super) type Way = BTreeSet<Wish>;
 
 /// The ways for `port` to fire, the shortest first, and whether those are all.
-pub(super) fn ways(net: &Net, readings: &[Reading], port: PartId) -> (Vec<Way>, bool) {
+pub(super) fn ways(
+    net: &Net,
+    readings: &[Reading],
+    waits: &Waits,
+    port: PartId,
+) -> (Vec<Way>, bool) {
     let budget = BUDGET + BUDGET_PER_END * net.end_count();
-    let mut seeker = Seeker { net, readings, port, search: Search::new(net), budget };
+    let mut seeker = Seeker { net, readings, waits, port, search: Search::new(net), budget };
     let mut ways: Vec<Way> = Vec::new();
     let mut bans = VecDeque::from([Way::new()]);
     let mut seen = BTreeSet::new();
@@ -69,6 +80,7 @@ pub(super) fn ways(net: &Net, readings: &[Reading], port: PartId) -> (Vec<Way>, 
 struct Seeker<'a> {
     net: &'a Net,
     readings: &'a [Reading],
+    waits: &'a Waits,
     port: PartId,
     search: Search,
     budget: usize,
@@ -77,13 +89,13 @@ struct Seeker<'a> {
 impl Seeker<'_> {
     /// The wishes of some step that has only wishes which are granted.
     fn find(&mut self, grants: &dyn Fn(&Wish) -> bool) -> Option<Way> {
-        let Self { net, readings, port, budget, .. } = *self;
-        let mut world = Wishful { net, readings, port, grants, budget };
+        let Self { net, readings, waits, port, budget, .. } = *self;
+        let mut world = Wishful { net, readings, waits, port, grants, budget };
         let is_found = self.search.find(net, &mut world, Seed::Part(port));
         self.budget = world.budget;
         is_found.then(|| {
             let wishes = self.search.step().choices().iter().flat_map(|choice| {
-                world.wishes(choice.part, &net.transition(choice.part, choice.alternative))
+                world.wishes(*choice, &net.transition(choice.part, choice.alternative))
             });
             wishes.collect()
         })
@@ -109,6 +121,7 @@ impl Seeker<'_> {
 struct Wishful<'a> {
     net: &'a Net,
     readings: &'a [Reading],
+    waits: &'a Waits,
     /// It is taken to have an operation.
     port: PartId,
     grants: &'a dyn Fn(&Wish) -> bool,
@@ -116,7 +129,11 @@ struct Wishful<'a> {
 }
 
 impl Wishful<'_> {
-    fn wishes(&self, part: PartId, transition: &Transition) -> impl Iterator<Item = Wish> + use<> {
+    fn wishes(
+        &self,
+        choice @ Choice { part, .. }: Choice,
+        transition: &Transition,
+    ) -> impl Iterator<Item = Wish> + use<> {
         let Reading { level, capacity, ended, .. } = self.readings[part.index()];
         let is_unmet =
             |need: &Condition| part != self.port && !need.holds(level as usize, capacity as usize);
@@ -127,18 +144,33 @@ impl Wishful<'_> {
             Condition::State(_) => Lack::State,
         });
         let closing = (transition.closed & !ended != 0).then_some(Lack::ClosedInputs);
-        let outcome = transition.guard.map(|guard| Lack::Outcome(guard.test, guard.outcome));
-        [need, closing, outcome].into_iter().flatten().map(move |lack| (part, lack))
+        let own = self.waits.get(&choice).copied().flatten().filter(|wait| !wait.is_zero());
+        // A step that needs no port may lead to the state that it lacks.
+        let others = self
+            .waits
+            .range(Choice { part, alternative: 0 }..=Choice { part, alternative: u32::MAX });
+        let others = others.filter(|(it, _)| {
+            let step = self.net.transition(part, it.alternative);
+            need == Some(Lack::State) && step.inputs.is_empty() && step.outputs.is_empty()
+        });
+        let time = own
+            .or(others.filter_map(|(_, &wait)| wait).filter(|wait| !wait.is_zero()).min())
+            .map(Lack::Time);
+        let guard = transition.guard.filter(|_| own.is_none());
+        let outcome = guard.map(|guard| Lack::Outcome(guard.test, guard.outcome));
+        [need, closing, time, outcome].into_iter().flatten().map(move |lack| (part, lack))
     }
 }
 
 impl World for Wishful<'_> {
-    fn admits(&mut self, Choice { part, .. }: Choice, transition: &Transition) -> Admit {
+    fn admits(&mut self, choice @ Choice { part, .. }: Choice, transition: &Transition) -> Admit {
         self.budget = self.budget.saturating_sub(1);
         // Nobody hopes for a `detachable()` to lose its reader.
         let may_wish = self.net.kind(part) != Kind::Detachable;
-        let is_granted = self.wishes(part, transition).all(|wish| may_wish && (self.grants)(&wish));
-        let is_dead = self.net.kind(part).is_port() && self.readings[part.index()].is_dead;
+        let is_granted =
+            self.wishes(choice, transition).all(|wish| may_wish && (self.grants)(&wish));
+        let is_dead = self.net.kind(part).is_port() && self.readings[part.index()].is_dead
+            || self.waits.get(&choice) == Some(&None);
         if is_granted && !is_dead { Admit::Yes } else { Admit::No }
     }
 

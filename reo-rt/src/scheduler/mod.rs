@@ -59,8 +59,8 @@ pub(crate) enum Phase {
     Poisoned,
 }
 
-/// Is told the ports of each step, and says whether to go on.
-pub(crate) type Tracer = Box<dyn FnMut(Vec<PartId>) -> bool + Send>;
+/// Is told the ports of each step and whether it is timed, and says whether to go on.
+pub(crate) type Tracer = Box<dyn FnMut(Vec<PartId>, bool) -> bool + Send>;
 
 /// Everything behind the scheduler's lock.
 #[repr(C)]

@@ -2,6 +2,7 @@
 
 use reo_automata::code::CellId;
 use reo_automata::partition::RegionId;
+use reo_automata::search::Choice;
 
 use super::vetting::Detours;
 use super::{Locked, Phase, Scheduler};
@@ -29,6 +30,15 @@ pub(super) enum Chosen {
 }
 
 impl Chosen {
+    /// At least those of its parts that have a state or a preference.
+    fn choices<'a>(&'a self, finder: &'a Finder) -> &'a [Choice] {
+        match (self, finder) {
+            (Self::Found(found), _) => &found.choices,
+            (&Self::Listed(id), Finder::Listed(listed)) => &listed.listing.step(id).choices,
+            (Self::Listed(_), Finder::Lazy(_)) => unreachable!("the region is listed"),
+        }
+    }
+
     #[inline]
     fn program<'a>(&'a self, region: &'a Region) -> &'a Program {
         match self {
@@ -330,7 +340,11 @@ impl Locked<'_> {
         let ports = step.program(&self.regions[region]).code.ports.iter();
         let ports = ports.map(|&cell| self.connector.layout.purpose(Place { region, cell }).part);
         let ports: Vec<_> = ports.collect();
-        self.tracers.retain_mut(|tracer| tracer(ports.clone()));
+        let net = &self.connector.layout.net;
+        let is_timed =
+            |it: &Choice| net.row(it.part, it.alternative).is_some_and(|row| row.is_timed);
+        let is_timed = step.choices(&self.regions[region].finder).iter().any(is_timed);
+        self.tracers.retain_mut(|tracer| tracer(ports.clone(), is_timed));
     }
 
     /// Finds out whether a step that has just fired may have ended anything.
