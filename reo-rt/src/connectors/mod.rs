@@ -3,6 +3,9 @@
 //! Each can be built with `new`, or brought into your own `reo!` with `use` and wired in as a part.
 //! All work with one party, and refuse a size of 0 with a [`BuildError`](crate::BuildError).
 //!
+//! These go by a [`Clock`](crate::Clock): [`TimedBatch`], [`Delay`], [`DelayQueue`], [`Debounce`],
+//! [`Ticker`], [`RateLimit`], [`Timeout`] and [`Watchdog`].
+//!
 //! ```
 //! use reo_rt::reo;
 //!
@@ -34,6 +37,7 @@ mod fan_out;
 mod guard;
 mod machines;
 mod pools;
+mod timed;
 
 pub use broadcast::{Broadcast, LossyBroadcast};
 pub use collectives::{AllReduce, Gather, Scatter};
@@ -45,3 +49,4 @@ pub use fan_out::{
 pub use guard::{Acquirer, Guard};
 pub use machines::*;
 pub use pools::{OrderedMap, RequestReply, WorkerPool};
+pub use timed::*;

@@ -2,11 +2,6 @@
 
 use std::mem::{replace, take};
 
-fn first_batch<T>(max: usize) -> Vec<T> {
-    assert!(max > 0, "a batch must have room for at least one item");
-    Vec::new()
-}
-
 crate::reo! {
     /// Hands out batches of `max` items, and what is left when `item` closes.
     ///
@@ -19,17 +14,14 @@ crate::reo! {
     /// std::thread::spawn(move || (1..=5).try_for_each(|i| item.send(i)));
     /// assert_eq!(out.iter().collect::<Vec<_>>(), [vec![1, 2], vec![3, 4], vec![5]]);
     /// ```
-    ///
-    /// # Panics
-    ///
-    /// Building one panics if `max` is 0.
     #[reo(parallel)]
     pub automaton Batch<T>(max: usize) {
         /// The items.
         input item: T;
         /// The batches, with their items in order of arrival.
         output out: Vec<T>;
-        cell batch: Vec<T> = first_batch(max);
+        require max > 0, "a batch must have room for at least one item";
+        cell batch: Vec<T> = Vec::new();
 
         state Filling {
             on (item) if batch.len() < max { batch.push(item); }
@@ -56,10 +48,6 @@ crate::reo! {
     /// assert_eq!(out.recv()?, ['a', 'b']);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    ///
-    /// # Panics
-    ///
-    /// Building one panics if `max` is 0.
     #[reo(parallel)]
     pub automaton TickBatch<T>(max: usize) {
         /// The items.
@@ -68,7 +56,8 @@ crate::reo! {
         input tick: ();
         /// The batches, with their items in order of arrival.
         output out: Vec<T>;
-        cell batch: Vec<T> = first_batch(max);
+        require max > 0, "a batch must have room for at least one item";
+        cell batch: Vec<T> = Vec::new();
 
         state Filling {
             on (item) if batch.len() < max { batch.push(item); }

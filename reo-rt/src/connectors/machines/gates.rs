@@ -50,10 +50,6 @@ crate::reo! {
     /// assert_eq!(out.recv()?, 2);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    ///
-    /// # Panics
-    ///
-    /// Building one panics if `burst` is 0.
     #[reo(parallel)]
     pub automaton TokenBucket<T>(burst: usize) {
         /// The items.
@@ -62,10 +58,8 @@ crate::reo! {
         input tick: ();
         /// The items that passed.
         output out: T;
-        cell tokens: usize = {
-            assert!(burst > 0, "a token bucket must have room for at least one token");
-            burst
-        };
+        require burst > 0, "a token bucket must have room for at least one token";
+        cell tokens: usize = burst;
 
         state Working {
             on (item, out) if *tokens > 0 { *tokens -= 1; out = item; }
