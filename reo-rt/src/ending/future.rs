@@ -36,6 +36,8 @@ impl Closed {
             (Kind::Detachable, Self::Outputs) => true,
             // It would not have been cut off.
             (Kind::Buffer(_), Self::None) if reading.capacity == 0 => true,
+            // It would not have taken the steps that follow a closed output.
+            (Kind::Table(_), Self::None) if reading.has_lost_output => true,
             _ => reading.satisfies(condition),
         }
     }

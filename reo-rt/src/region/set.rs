@@ -17,6 +17,8 @@ pub(crate) struct Reading {
     pub(crate) is_closed: bool,
     pub(crate) is_dead: bool,
     pub(crate) ended: u64,
+    /// Whether one of the ends in `ended` is an output.
+    pub(crate) has_lost_output: bool,
     pub(crate) count: u64,
 }
 
@@ -72,7 +74,8 @@ impl Regions {
         let state = &mut self[place.region].state;
         let (ended, cell) = (state.ended(place.cell), state.refresh(place.cell));
         let &Cell { level, capacity, places, is_closed, is_dead, count, .. } = cell;
-        Reading { level, capacity, places, is_closed, is_dead, ended, count }
+        let has_lost_output = ended.unbounded_shr(layout.net.part(part).inputs) != 0;
+        Reading { level, capacity, places, is_closed, is_dead, ended, has_lost_output, count }
     }
 }
 
