@@ -44,8 +44,8 @@ crate::reo! {
     /// Passes one item for each `interval`, and saves up for `burst` items at once.
     ///
     /// It is a [`TokenBucket`](crate::connectors::TokenBucket) that needs no ticks: it starts full
-    /// and holds no item. An interval of zero sets no limit. With `Duration::MAX`, it ends after
-    /// the first burst.
+    /// and holds no item. An interval of zero sets no limit. With `Duration::MAX`, only the first
+    /// burst passes.
     ///
     /// ```
     /// use std::time::Duration;

@@ -141,7 +141,7 @@ crate::reo! {
         state Done {}
     }
 
-    /// Raises an alarm when nothing has come to `beat` for `limit`, counted from the start at first.
+    /// Raises an alarm when `beat` has been silent for `limit`. The start counts as a beat.
     ///
     /// Each silence raises one alarm, which stays until it is read; alarms do not pile up. Closing
     /// `beat` is not a silence: `alarm` ends, after any that was already raised.
