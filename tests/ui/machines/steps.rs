@@ -10,7 +10,7 @@ reo_rt::reo! {
             on (control) if *item > 0;
             on (closed item, out) { out = item; }
             on (item, control, out) if out > 0 { out = item; }
-            on (itme, closed out);
+            on (itme);
             on (item, item);
         }
     }

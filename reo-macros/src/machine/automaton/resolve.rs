@@ -166,6 +166,9 @@ impl Step {
         let mut sound = true;
         for (index, syntax::Listed { closed, name }) in source.ports.iter().enumerate() {
             let message = match (header.port(name), closed) {
+                (None, false) if name == "after" => "`after` needs a `Duration` after it".into(),
+                (None, false) if name == "at" => "`at` needs an `Instant` after it".into(),
+                (None, false) if name == "now" => "`now` needs a name: `now time`".into(),
                 (None, _) => match nearest(name, header.ports().map(|port| &port.name)) {
                     Some(meant) => format!("there is no port `{name}`; did you mean `{meant}`?"),
                     None => {
@@ -176,13 +179,13 @@ impl Step {
                     format!("this step lists `{name}` twice")
                 }
                 (Some((side, port)), true) => {
-                    let end =
-                        port + if side == Direction::Output { header.inputs.len() } else { 0 };
-                    if let Some(bit) = 1_u64.checked_shl(end as u32) {
+                    if let Some(bit) = end_bit(header, side, port) {
                         self.closed |= bit;
                         continue;
                     }
-                    "an output can be `closed` only if it is among the first 64 ports, with the inputs counted first".to_owned()
+                    "an output can be `closed` only if it is among the first 64 ports, with the \
+                    inputs counted first"
+                        .to_owned()
                 }
                 (Some((side, port)), false) => {
                     *if side == Direction::Input { &mut self.inputs } else { &mut self.outputs } |=
@@ -204,7 +207,8 @@ impl Step {
             && self.inputs | self.outputs == 0
             && !self.has_target
         {
-            let message = "with `after` and no port, this step would fire again and again; add `=> State`, which starts the time anew";
+            let message = "with `after` and no port, this step would fire again and again; \
+                add `=> State`, which starts the time anew";
             errors.at(&after.keyword, message);
         }
         for Time { keyword, value } in &self.times {
@@ -215,7 +219,13 @@ impl Step {
                 .iter()
                 .filter(|it| !matches!(it.access, Access::Callee | Access::Unknown));
             if let Some(Mention { name, .. }) = ports.next() {
-                errors.at(name, format!("the time of `{keyword}` cannot read the port `{name}`; keep the value in a cell in an earlier step"));
+                errors.at(
+                    name,
+                    format!(
+                        "the time of `{keyword}` cannot read the port `{name}`; \
+                    keep the value in a cell in an earlier step"
+                    ),
+                );
             } else if let Some(span) = mentions.returns {
                 errors.at(syn::Token![return](span), "a time cannot `return`");
             }
@@ -232,7 +242,13 @@ impl Step {
             });
         }
         if let Some(name) = seen {
-            errors.at(&name, format!("only the body can see the time `{name}`, since nobody would wake a guard; write `at` or `after`"));
+            errors.at(
+                &name,
+                format!(
+                    "only the body can see the time `{name}`, since nobody would wake \
+                a guard; to wait, list `at instant` or `after duration` in `on (...)`"
+                ),
+            );
         }
     }
 
@@ -243,7 +259,7 @@ impl Step {
         if let Some(keyword) = mentions.returns {
             errors.at(syn::Token![return](keyword), "a guard cannot `return`");
         }
-        for Mention { side, port, name, access } in self.listed(mentions.found, errors) {
+        for Mention { side, port, name, access } in self.listed(mentions.found, header, errors) {
             match side {
                 Direction::Input => self.sees |= 1 << port,
                 Direction::Output if matches!(access, Access::Callee | Access::Unknown) => {}
@@ -267,7 +283,7 @@ impl Step {
         let mut mentions = Mentions::new(header);
         free_names::visit_block(&mut body, &mut mentions);
         let may_leave = mentions.returns.is_some();
-        let mentions = self.listed(mentions.found, errors);
+        let mentions = self.listed(mentions.found, header, errors);
 
         for (_, port, name) in self.names.iter().filter(|(side, ..)| *side == Direction::Output) {
             // Whether every path assigns it once is for rustc to say.
@@ -313,7 +329,7 @@ impl Step {
     }
 
     /// Keeps the mentions of listed ports, and reports the first of each other port.
-    fn listed(&self, mentions: Vec<Mention>, errors: &mut Errors) -> Vec<Mention> {
+    fn listed(&self, mentions: Vec<Mention>, header: &Header, errors: &mut Errors) -> Vec<Mention> {
         let is_listed = |it: &Mention| self.names.iter().any(|(side, port, _)| it.is(*side, *port));
         let (listed, mut others): (Vec<_>, Vec<_>) = mentions.into_iter().partition(is_listed);
         // These may well be a function and a word of some macro that have a port's name.
@@ -322,11 +338,15 @@ impl Step {
             if others[..index].iter().any(|it| it.is(*side, *port)) {
                 continue;
             }
+            let is_closed = self.closed & end_bit(header, *side, *port).unwrap_or(0) != 0;
             errors.at(
                 name,
                 match side {
-                    Direction::Input if self.closed >> port & 1 == 1 => {
+                    Direction::Input if is_closed => {
                         format!("`{name}` is closed in this step, so it has no value")
+                    }
+                    Direction::Output if is_closed => {
+                        format!("`{name}` is closed in this step, so it takes no value")
                     }
                     _ => format!(
                         "this step uses the port `{name}` but does not list it; add it to \
@@ -337,6 +357,12 @@ impl Step {
         }
         listed
     }
+}
+
+/// A port's bit in [`Step::closed`], if it has one.
+fn end_bit(header: &Header, side: Direction, port: usize) -> Option<u64> {
+    let first = if side == Direction::Output { header.inputs.len() } else { 0 };
+    1_u64.checked_shl((first + port) as u32)
 }
 
 /// The statement at `index` as a pass, if the output is sure to be the very value that came in.

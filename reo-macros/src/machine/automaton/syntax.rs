@@ -80,7 +80,7 @@ impl Statement {
             return Err(input.error("a step belongs in a state: `state Name { on (...) ... }`"));
         }
         if input.parse::<Option<keyword::state>>()?.is_none() {
-            return Err(input.error("expected `input`, `output`, `cell` or `state`"));
+            return Err(input.error("expected `input`, `output`, `require`, `cell` or `state`"));
         }
         let mut state = State { name: input.parse()?, steps: Vec::new() };
         let body;
@@ -136,8 +136,8 @@ impl Parse for Requirement {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let condition = input.parse()?;
         if input.parse::<Option<Token![,]>>()?.is_none() || !input.peek(LitStr) {
-            let message =
-                "a requirement says what is wrong: `require max > 0, \"`max` must not be 0\";`";
+            let message = "a requirement needs a message, as a string literal: \
+                `require condition, \"what is wrong\";`";
             return Err(syn::Error::new_spanned(condition, message));
         }
         let message = input.parse()?;
@@ -150,6 +150,12 @@ impl Parse for Requirement {
 impl Parse for Step {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         crate::machine::doc_comments(input)?;
+        if input.peek(keyword::require) {
+            return Err(input.error(
+                "`require` checks the arguments of `new`, so it stands outside the states; \
+                a step takes `if guard`",
+            ));
+        }
         if !(input.peek(keyword::on) && input.peek2(token::Paren)) {
             return Err(input.error("expected a step: `on (ports) if guard => State { body }`"));
         }
