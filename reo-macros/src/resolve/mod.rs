@@ -11,6 +11,7 @@ mod dangling;
 mod generics;
 mod recursion;
 mod sizes;
+mod stock;
 mod terms;
 
 use std::collections::BTreeMap;
@@ -211,7 +212,8 @@ impl Library {
         let (target, wanted) = (self.find(user, ident), name(ident));
         if target.is_none() {
             let all = self.visible(user).chain(PRIMITIVES.iter().map(|primitive| primitive.name));
-            let help = match nearest(&wanted, all.take_while(|_| !errors.is_full())) {
+            let near = nearest(&wanted, all.take_while(|_| !errors.is_full()));
+            let guess = || match near {
                 Some(near) => format!("did you mean `{near}`?"),
                 None if wanted.starts_with(char::is_lowercase) => {
                     format!("to apply a function, write `map({wanted})`")
@@ -220,6 +222,7 @@ impl Library {
                     format!("one from another `reo!` needs `use path::to::{wanted};` in this one")
                 }
             };
+            let help = stock::hint(&wanted, self.visible(user)).unwrap_or_else(guess);
             errors.at(ident, format!("cannot find a part named `{wanted}`; {help}"));
         }
         target
