@@ -1,6 +1,8 @@
 //! Claims that `reo!` proves while this file compiles. That false ones are refused is shown in
 //! `tests/ui/checks`.
 
+mod time;
+
 use reo_rt::reo;
 
 mod elsewhere {

@@ -59,6 +59,11 @@ pub trait Arguments {
 
     /// Whether one of an automaton's tests always picks a row.
     fn is_total(&self, automaton: PartId, test: u32) -> bool;
+
+    /// What a row of an automaton lists that does not fire, as written: `closed a`, `after d`.
+    fn awaited(&self, _automaton: PartId, _row: u32) -> &[String] {
+        &[]
+    }
 }
 
 /// How many values a buffer can hold.

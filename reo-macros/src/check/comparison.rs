@@ -139,7 +139,9 @@ impl Claim<'_> {
         };
         let inputs = own.net.parts().filter(|&part| own.net.kind(part) == Kind::Input);
         let inputs = inputs.map(|part| vocabulary.port(own.net, part)).collect();
-        Err(Story { claim: self, difference: &difference, vocabulary: &vocabulary, inputs }.tell())
+        let times = [own, other].map(Connector::times);
+        Err(Story { claim: self, difference: &difference, vocabulary: &vocabulary, inputs, times }
+            .tell())
     }
 
     fn connector<'s>(&self, subject: &'s Subject, side: Side) -> Result<Connector<'s>, Message> {
@@ -191,6 +193,8 @@ struct Story<'a> {
     difference: &'a Difference,
     vocabulary: &'a Vocabulary,
     inputs: BTreeSet<Port>,
+    /// What each side's timed steps wait for.
+    times: [BTreeSet<String>; 2],
 }
 
 impl Story<'_> {
@@ -212,6 +216,17 @@ impl Story<'_> {
                 message.note(&format!(
                     "{when}, {mover} can take this step, but {other} {unable}: {step}"
                 ));
+                if last.ports.iter().any(|&port| self.vocabulary.is_awaited(port)) {
+                    message.help("a timed step matches only the same step of the same automaton, with the same arguments");
+                } else if let times = &self.times[last.side.other() as usize]
+                    && !times.is_empty()
+                {
+                    let times: Vec<String> = times.iter().map(|time| format!("`{time}`")).collect();
+                    message.note(&format!(
+                        "{other} has steps that wait, for {}; no untimed step matches those",
+                        list(&times, "and")
+                    ));
+                }
             }
             Mismatch::Data { port, given, answered } => {
                 message.note(&format!("{when}, both can take this step: {step}"));
@@ -235,15 +250,27 @@ impl Story<'_> {
     }
 
     fn step(&self, step: &Move) -> String {
-        let [inputs, outputs] = [true, false].map(|is_input| {
-            let ports = step.ports.iter().filter(|port| self.inputs.contains(port) == is_input);
-            ports.map(|&port| format!("`{}`", self.vocabulary.port_name(port))).collect::<Vec<_>>()
-        });
-        let mut text = match step.ports.is_empty() {
+        let (mut inputs, mut outputs, mut times) = (Vec::new(), Vec::new(), Vec::new());
+        for &port in &step.ports {
+            let group = match self.inputs.contains(&port) {
+                true => &mut inputs,
+                false if self.vocabulary.is_awaited(port) => &mut times,
+                false => &mut outputs,
+            };
+            group.push(format!("`{}`", self.vocabulary.port_name(port)));
+        }
+        let mut text = match inputs.is_empty() && outputs.is_empty() {
             true => format!("an internal step of {}", self.claim.name(step.side)),
             false => operations(&inputs, &outputs),
         };
-        let guards = step.guards.iter().map(|guard| {
+        if !times.is_empty() {
+            text += &format!(", timed by {}", list(&times, "and"));
+        }
+        // The time says more than the number of the test that it is part of.
+        let guards = step.guards.iter().filter(|guard| {
+            times.is_empty() || !matches!(self.vocabulary.tester(guard), Some(Kind::Table(_)))
+        });
+        let guards = guards.map(|guard| {
             format!("`{}`", self.vocabulary.show_guard(guard, &|var| self.variable(var)))
         });
         let guards: Vec<String> = guards.collect();

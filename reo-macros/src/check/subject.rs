@@ -121,6 +121,11 @@ impl Arguments for Subject<'_> {
         *self.flat.uses[at].params.get(param)?
     }
 
+    fn awaited(&self, automaton: PartId, row: u32) -> &[String] {
+        let row = self.machine(automaton).and_then(|machine| machine.awaited.get(row as usize));
+        row.map_or(&[], Vec::as_slice)
+    }
+
     fn is_total(&self, automaton: PartId, test: u32) -> bool {
         self.machine(automaton)
             .is_some_and(|machine| machine.is_total.get(test as usize) == Some(&true))

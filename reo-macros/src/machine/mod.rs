@@ -32,6 +32,8 @@ pub struct Machine {
     pub states: Vec<Ident>,
     /// For each test of an automaton, whether it always picks a row, as some step has no guard.
     pub is_total: Vec<bool>,
+    /// For each row of an automaton, what it lists that does not fire: `closed a`, `after d`.
+    pub awaited: Vec<Vec<String>>,
     /// A dataflow's step function.
     step: Option<TokenStream>,
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Vocabulary;
-use super::product::{Folding, Labeller};
+use super::product::{Folding, Labeller, Shown};
 use crate::algebra::{self, Automaton, Budget, Difference, Observer, OverBudget, Port};
 use crate::net::{Buffer, Condition, Kind};
 use crate::verify::Connector;
@@ -17,10 +17,12 @@ impl Connector<'_> {
         vocabulary: &mut Vocabulary,
         budget: &mut Budget,
     ) -> Result<Option<Difference>, OverBudget> {
-        let own = self.automaton(Folding::Confluent, vocabulary, budget)?;
+        // A specification without times allows each of its steps at any time.
+        let shown = if specification.times().is_empty() { Shown::Ports } else { Shown::Times };
+        let own = self.automaton_with(shown, Folding::Confluent, vocabulary, budget)?;
         let labels = own.states.iter().flatten().map(|transition| &transition.ports);
         let wanted = labels.filter(|ports| ports.len() > 1).collect();
-        let allowed = with_coincidences(specification, &wanted, vocabulary, budget)?;
+        let allowed = with_coincidences(specification, shown, &wanted, vocabulary, budget)?;
         algebra::simulated_by(&own, &allowed, Observer::Tasks, budget)
     }
 
@@ -31,9 +33,23 @@ impl Connector<'_> {
         vocabulary: &mut Vocabulary,
         budget: &mut Budget,
     ) -> Result<Option<Difference>, OverBudget> {
-        let own = self.automaton(Folding::Confluent, vocabulary, budget)?;
-        let other = other.automaton(Folding::Confluent, vocabulary, budget)?;
+        let own = self.automaton_with(Shown::Times, Folding::Confluent, vocabulary, budget)?;
+        let other = other.automaton_with(Shown::Times, Folding::Confluent, vocabulary, budget)?;
         algebra::bisimilar(&own, &other, Observer::Tasks, budget)
+    }
+
+    /// The times that steps wait for while all ports are open, as they are written.
+    pub fn times(self) -> BTreeSet<String> {
+        let mut times = BTreeSet::new();
+        for part in self.net.parts() {
+            let Kind::Table(table) = self.net.kind(part) else { continue };
+            for (number, row) in (0..).zip(self.net.table(table).rows.iter()) {
+                if row.is_timed && row.closed == 0 {
+                    times.extend(self.arguments.awaited(part, number).iter().cloned());
+                }
+            }
+        }
+        times
     }
 }
 
@@ -43,17 +59,15 @@ impl Connector<'_> {
 /// does not list such steps, and there are too many to add them all.
 fn with_coincidences(
     connector: Connector,
+    shown: Shown,
     wanted: &BTreeSet<&BTreeSet<Port>>,
     vocabulary: &mut Vocabulary,
     budget: &mut Budget,
 ) -> Result<Automaton, OverBudget> {
     let model = connector.exact_model()?;
-    let mut labeller = Labeller::new(&model, vocabulary);
-    let labels: Vec<BTreeSet<Port>> = model
-        .rules
-        .iter()
-        .map(|rule| rule.ports.iter().map(|port| labeller.ports[port]).collect())
-        .collect();
+    let mut labeller = Labeller::new(&model, shown, vocabulary);
+    let labels: Vec<BTreeSet<Port>> =
+        (0..model.rules.len()).map(|step| labeller.label(step)).collect();
     let mut coincidences = Vec::new();
     for ports in wanted {
         coincidences.extend(covers(&model, &labels, ports, budget)?);

@@ -1,7 +1,7 @@
 //! A connector's automaton in words, ready to be drawn.
 
 use super::Vocabulary;
-use super::product::{Folding, Labeller, explored};
+use super::product::{Folding, Labeller, Shown, explored};
 use crate::algebra::{Budget, Numbering, OverBudget, Term, Transition, Var};
 use crate::net::{Buffer, Kind, PartId};
 use crate::verify::Connector;
@@ -25,7 +25,7 @@ pub struct Arc {
     pub from: usize,
     /// The state that it enters.
     pub to: usize,
-    /// The ports that fire; none if it is internal.
+    /// The ports that fire, none if it is internal; then what it awaits: `closed a`, `after d`.
     pub ports: Vec<String>,
     /// What must hold: `is_even(a)`.
     pub guards: Vec<String>,
@@ -39,7 +39,8 @@ impl Connector<'_> {
         let model = self.exact_model()?;
         let space = explored(&model, Folding::Confluent, budget)?;
         let mut vocabulary = Vocabulary::default();
-        let automaton = Labeller::new(&model, &mut vocabulary).automaton(&space, budget)?;
+        let automaton =
+            Labeller::new(&model, Shown::All, &mut vocabulary).automaton(&space, budget)?;
 
         let stateful = model
             .slots
@@ -62,7 +63,7 @@ impl Connector<'_> {
             Var::Hidden(..) | Var::Earlier(_) => "_".into(),
         };
 
-        // Steps that need a closed port are gone, and so are the states that only they lead to.
+        // Steps that cannot fire are gone, and so are the states that only they lead to.
         let mut reached = Numbering::starting_at(0);
         let (mut states, mut arcs) = (Vec::new(), Vec::new());
         while let Some(&state) = reached.get(states.len()) {

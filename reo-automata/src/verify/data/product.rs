@@ -1,13 +1,13 @@
 //! The explored state space as an automaton.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Vocabulary;
 use super::store::Store;
 use crate::algebra::{Automaton, Budget, Constraint, OverBudget, Port, Term, Transition, Var};
 use crate::net::{Kind, PartId};
 use crate::verify::Connector;
-use crate::verify::space::{Model, Precision, Space};
+use crate::verify::space::{Model, Precision, Space, Touch};
 
 /// What building a constraint costs for each command, in the units of the state space.
 const COMMAND_COST: usize = 20;
@@ -19,6 +19,18 @@ pub enum Folding {
     None,
     /// Not those in which an internal step is bound to come next.
     Confluent,
+}
+
+/// What labels show of a step beside its ports.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shown {
+    /// Nothing. A time is just a guard.
+    Ports,
+    /// Its times, as if a clock fired a port. A guard alone would let two timers with equal cells
+    /// pass for one, though they were started at different moments.
+    Times,
+    /// Its times, and the closes that it needs. Only then are steps that need a close kept.
+    All,
 }
 
 impl Connector<'_> {
@@ -41,9 +53,19 @@ impl Connector<'_> {
         vocabulary: &mut Vocabulary,
         budget: &mut Budget,
     ) -> Result<Automaton, OverBudget> {
+        self.automaton_with(Shown::Ports, folding, vocabulary, budget)
+    }
+
+    pub(super) fn automaton_with(
+        self,
+        shown: Shown,
+        folding: Folding,
+        vocabulary: &mut Vocabulary,
+        budget: &mut Budget,
+    ) -> Result<Automaton, OverBudget> {
         let model = self.exact_model()?;
         let space = explored(&model, folding, budget)?;
-        Ok(Labeller::new(&model, vocabulary).automaton(&space, budget)?.prune())
+        Ok(Labeller::new(&model, shown, vocabulary).automaton(&space, budget)?.prune())
     }
 
     /// The first buffer that has no known, finite number of states.
@@ -77,19 +99,40 @@ pub(super) fn explored<'m>(
     Ok(space)
 }
 
+fn awaited<'a>(model: &Model<'a>, touch: &Touch) -> &'a [String] {
+    let slot = &model.slots[touch.slot];
+    match slot.kind {
+        Kind::Table(_) => model.connector.arguments.awaited(slot.part, touch.alternative),
+        _ => &[],
+    }
+}
+
 /// Gives edges their ports and data constraints.
 pub(super) struct Labeller<'a> {
     pub model: &'a Model<'a>,
     pub ports: BTreeMap<PartId, Port>,
+    shown: Shown,
     vocabulary: &'a mut Vocabulary,
 }
 
 impl<'a> Labeller<'a> {
-    pub fn new(model: &'a Model<'a>, vocabulary: &'a mut Vocabulary) -> Self {
+    pub fn new(model: &'a Model<'a>, shown: Shown, vocabulary: &'a mut Vocabulary) -> Self {
         let net = model.connector.net;
         let ports =
             net.ports().iter().flatten().map(|&port| (port, vocabulary.port(net, port))).collect();
-        Self { model, ports, vocabulary }
+        Self { model, ports, shown, vocabulary }
+    }
+
+    /// The ports of a step, with those that stand for what it awaits.
+    pub fn label(&mut self, step: usize) -> BTreeSet<Port> {
+        let rule = &self.model.rules[step];
+        let mut label: BTreeSet<Port> = rule.ports.iter().map(|port| self.ports[port]).collect();
+        if self.shown != Shown::Ports {
+            let model = self.model;
+            let texts = rule.touches.iter().flat_map(|touch| awaited(model, touch));
+            label.extend(texts.map(|text| self.vocabulary.awaited(text)));
+        }
+        label
     }
 
     /// The automaton of a space that is fully explored, with the same numbers for its states.
@@ -125,7 +168,8 @@ impl<'a> Labeller<'a> {
         Ok(automaton.with_states(states))
     }
 
-    /// Some steps in a row as one transition, unless that needs a closed port or impossible data.
+    /// Some steps in a row as one transition, unless that needs impossible data, or a closed port
+    /// that is not shown.
     pub fn transition(
         &mut self,
         levels: &[u32],
@@ -146,6 +190,7 @@ impl<'a> Labeller<'a> {
             let mut touches = rules[step].touches.iter();
             if touches.any(|touch| {
                 connector.net.transition(slots[touch.slot].part, touch.alternative).closed != 0
+                    && (self.shown != Shown::All || awaited(self.model, touch).is_empty())
             }) {
                 return Ok(None);
             }
@@ -164,11 +209,7 @@ impl<'a> Labeller<'a> {
             outputs.chain(store.stores()).map(|(target, term)| Ok((target, reduced(&term)?)));
         let equations: Vec<_> = equations.collect::<Result<_, _>>()?;
         budget.spend(COMMAND_COST * equations.len())?;
-        let ports = steps
-            .iter()
-            .flat_map(|&step| &rules[step].ports)
-            .map(|port| self.ports[port])
-            .collect();
+        let ports = steps.iter().flat_map(|&step| self.label(step)).collect();
         Ok(Constraint::new(guards, equations).ok().map(|constraint| Transition {
             ports,
             constraint,

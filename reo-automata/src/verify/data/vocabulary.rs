@@ -1,6 +1,6 @@
 //! The numbers by which the algebra knows ports and functions, and the way back to their names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::algebra::{Function, Guard, Numbering, Port, Term, Var};
 use crate::net::{Kind, Net, PartId};
@@ -9,6 +9,8 @@ use crate::verify::Code;
 /// Shared by connectors that are to be compared: ports match by name, and functions by code.
 pub struct Vocabulary {
     ports: Numbering<String>,
+    /// Those of them that stand for a time or a close.
+    awaited: BTreeSet<Port>,
     functions: Numbering<(u64, String)>,
     /// How each function is shown.
     texts: Vec<String>,
@@ -20,6 +22,7 @@ impl Default for Vocabulary {
     fn default() -> Self {
         Self {
             ports: Numbering::new(),
+            awaited: BTreeSet::new(),
             functions: Numbering::new(),
             texts: Vec::new(),
             testers: BTreeMap::new(),
@@ -31,6 +34,18 @@ impl Vocabulary {
     /// The number of a connector's port.
     pub fn port(&mut self, net: &Net, port: PartId) -> Port {
         Port(self.ports.number(net.name(port)))
+    }
+
+    /// A port without data that stands for `after d` or the like. No real port has such a name.
+    pub(super) fn awaited(&mut self, text: &str) -> Port {
+        let port = Port(self.ports.number(text.to_owned()));
+        self.awaited.insert(port);
+        port
+    }
+
+    /// Whether a port stands for a time or a close.
+    pub fn is_awaited(&self, port: Port) -> bool {
+        self.awaited.contains(&port)
     }
 
     /// What the user calls a port.
@@ -93,14 +108,18 @@ impl Vocabulary {
         }
     }
 
+    /// The kind of part whose test a guard is.
+    pub fn tester(&self, guard: &Guard) -> Option<Kind> {
+        match &guard.test {
+            Term::Apply { function, .. } => self.testers.get(function).copied(),
+            Term::Var(_) => None,
+        }
+    }
+
     /// Writes a guard as a condition.
     pub fn show_guard(&self, guard: &Guard, name: &dyn Fn(Var) -> String) -> String {
         let test = self.show(&guard.test, name);
-        let tester = match &guard.test {
-            Term::Apply { function, .. } => self.testers.get(function),
-            Term::Var(_) => None,
-        };
-        match (tester, guard.outcome) {
+        match (self.tester(guard), guard.outcome) {
             (Some(Kind::Filter), 1) => test,
             (Some(Kind::Filter), _) => format!("!{test}"),
             (Some(Kind::Route), way) => format!("{test} % {} == {way}", guard.outcomes),

@@ -15,6 +15,7 @@ pub use syntax::Statement;
 
 use super::free_names::{self, same};
 use super::{Header, Machine};
+use crate::check::spelling;
 use crate::errors::Errors;
 
 pub fn lower(header: &Header, statements: &[Statement], errors: &mut Errors) -> Option<Machine> {
@@ -62,8 +63,18 @@ pub fn lower(header: &Header, statements: &[Statement], errors: &mut Errors) -> 
         uses: Vec::new(),
         states: states.iter().map(|state| state.name.clone()).collect(),
         is_total: tests.iter().map(is_total).collect(),
+        awaited: steps.iter().map(|step| awaited(header, step)).collect(),
         step: None,
     })
+}
+
+fn awaited(header: &Header, step: &Step) -> Vec<String> {
+    let ends = (0..u64::BITS).zip(header.inputs.iter().chain(header.outputs.iter()));
+    let closed = ends
+        .filter(|(end, _)| step.closed >> end & 1 == 1)
+        .map(|(_, port)| format!("closed {}", crate::tokens::name(&port.name)));
+    let times = step.times.iter().map(|time| format!("{} {}", time.keyword, spelling(&time.value)));
+    closed.chain(times).collect()
 }
 
 fn is_timed(steps: &[Step]) -> bool {

@@ -60,6 +60,7 @@ pub fn lower(
         uses: callees.used,
         states: Vec::new(),
         is_total: Vec::new(),
+        awaited: Vec::new(),
         step,
     })
 }
