@@ -3,9 +3,11 @@
 mod automata;
 mod composed;
 mod dataflows;
+mod ending;
 mod generated;
 mod paxos;
 mod pid;
+mod reentrancy;
 mod slides;
 mod stock;
 mod support;

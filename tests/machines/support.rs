@@ -1,7 +1,11 @@
-//! Takes part in one step at several ports from one thread, so that no test here can hang.
+//! Pending operations and calls with a deadline, so that no test here can hang.
 
 use futures::FutureExt;
 use reo_rt::{Receiver, Sender, TryRecvError, TrySendError};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 /// A send or receive that is pending until it is asked for its outcome.
 pub struct Pending<'a, T>(
@@ -63,3 +67,51 @@ pub fn has_ended<T: Send + 'static>(port: &Receiver<T>) -> bool {
 pub fn is_empty<T: Send + 'static>(port: &Receiver<T>) -> bool {
     matches!(port.try_recv(), Err(TryRecvError::Empty))
 }
+
+/// A call on a thread of its own, so that a hang fails one test.
+pub struct Call<T>(mpsc::Receiver<thread::Result<T>>);
+
+impl<T: Send + 'static> Call<T> {
+    pub fn start(call: impl FnOnce() -> T + Send + 'static) -> Self {
+        let (done, result) = mpsc::channel();
+        thread::spawn(move || _ = done.send(catch_unwind(AssertUnwindSafe(call))));
+        Call(result)
+    }
+
+    /// Starts a call that must block, and gives it time to do so.
+    #[track_caller]
+    pub fn blocked(call: impl FnOnce() -> T + Send + 'static) -> Self {
+        let call = Self::start(call);
+        assert!(call.0.recv_timeout(Duration::from_millis(20)).is_err(), "it should wait");
+        call
+    }
+
+    #[track_caller]
+    pub fn outcome(self) -> thread::Result<T> {
+        self.0.recv_timeout(Duration::from_secs(10)).expect("the call hangs")
+    }
+
+    #[track_caller]
+    pub fn result(self) -> T {
+        self.outcome().unwrap_or_else(|panic| resume_unwind(panic))
+    }
+}
+
+pub fn is_refused<T: Send + 'static>(port: &Sender<T>, value: T) -> bool {
+    matches!(port.try_send(value), Err(TrySendError::Disconnected(_)))
+}
+
+/// Expands `$tests` twice: with listed steps, and with the option that makes connectors lazy.
+macro_rules! listed_and_lazy {
+    ($tests:ident) => {
+        mod listed {
+            use super::*;
+            $tests!();
+        }
+        mod lazy {
+            use super::*;
+            $tests!(#[reo(lazy)]);
+        }
+    };
+}
+pub(crate) use listed_and_lazy;
