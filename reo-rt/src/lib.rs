@@ -282,6 +282,9 @@ pub use inspect::*;
 pub use interop::*;
 pub use port::{ClosedFuture, IntoIter, Iter, Receiver, RecvFuture, SendFuture, Sender, TryIter};
 pub use reo_macros::reo;
+// Internal. It is at the root because rustc prints its path in errors.
+#[doc(hidden)]
+pub use reo_macros::select_arms;
 pub use select::{RecvPort, Select, SelectedOperation, SendPort};
 pub use task::{AsyncReceiver, AsyncSender, RecvManyFuture, SendAllFuture, SendManyFuture};
 pub use time::Clock;

@@ -11,12 +11,9 @@ pub mod data {
     pub use reo_automata::shape::*;
 }
 
-pub use reo_macros::select_arms;
-
 pub use crate::machine::*;
 #[cfg(feature = "remote")]
 pub use crate::remote::definition::Description;
-pub use crate::time::{Span, Time, Timer};
 pub use crate::value::Function;
 
 /// What a definition's hidden function calls. rustc does not look this far for a name to print, so

@@ -27,7 +27,7 @@ thread_local! {
 /// Whether this thread holds a lock of any connector. loom's threads share their locals, so there none does.
 #[inline(always)]
 pub(super) fn is_inside_any() -> bool {
-    !cfg!(loom) && INNERMOST.with(Cell::get) != 0
+    !cfg!(loom) && INNERMOST.with(|it| it.get()) != 0
 }
 
 impl Connector {

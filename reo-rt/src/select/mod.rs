@@ -85,7 +85,7 @@ pub fn select<const N: usize>(
 /// If nothing is an arm and there is no `default`, or if a port was claimed from another site.
 #[macro_export]
 macro_rules! select {
-    ($($arms:tt)*) => { $crate::__private::select_arms!($crate Random { $($arms)* }) };
+    ($($arms:tt)*) => { $crate::select_arms!($crate Random { $($arms)* }) };
 }
 
 /// A [`select!`] that picks the arm written first, if several are ready.
@@ -104,5 +104,5 @@ macro_rules! select {
 /// ```
 #[macro_export]
 macro_rules! select_biased {
-    ($($arms:tt)*) => { $crate::__private::select_arms!($crate Written { $($arms)* }) };
+    ($($arms:tt)*) => { $crate::select_arms!($crate Written { $($arms)* }) };
 }

@@ -140,7 +140,9 @@ impl Clock {
             first_panic = first_panic.or(ring(time, &sleeper).err());
         }
         move_to(end);
-        first_panic.into_iter().for_each(|payload| panic::resume_unwind(payload));
+        if let Some(payload) = first_panic {
+            panic::resume_unwind(payload);
+        }
     }
 
     /// Moves the alarm with this number.

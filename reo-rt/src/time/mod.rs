@@ -10,4 +10,4 @@ mod tokio;
 pub(crate) use alarm::Alarm;
 pub use clock::Clock;
 pub(crate) use clock::Sleeper;
-pub use timer::{Span, Time, Timer};
+pub(crate) use timer::Timer;

@@ -9,6 +9,14 @@ reo_rt::reo! {
         }
     }
 
+    automaton NoEffect(deadline: Instant) {
+        input item: u8;
+        state Waiting {
+            on (item);
+            on (at deadline);
+        }
+    }
+
     automaton ReadsAnInput {
         input wait: Duration;
         input due: Instant;

@@ -203,13 +203,16 @@ impl Step {
     fn add_times(&mut self, source: &syntax::Step, header: &Header, errors: &mut Errors) {
         (self.times, self.now, self.has_target) =
             (source.times.clone(), source.now.clone(), source.target.is_some());
-        if let Some(after) = self.times.iter().find(|time| time.keyword == "after")
-            && self.inputs | self.outputs == 0
-            && !self.has_target
-        {
-            let message = "with `after` and no port, this step would fire again and again; \
-                add `=> State`, which starts the time anew";
-            errors.at(&after.keyword, message);
+        if self.inputs | self.outputs == 0 && !self.has_target {
+            if let Some(after) = self.times.iter().find(|time| time.keyword == "after") {
+                let message = "with `after` and no port, this step would fire again and again; \
+                    add `=> State`, which starts the time anew";
+                errors.at(&after.keyword, message);
+            } else if let Some(at) = self.times.first().filter(|_| source.body.is_none()) {
+                let message = "with `at` and no port, this step would fire again and again; \
+                    add `=> State`, or a body that moves the time";
+                errors.at(&at.keyword, message);
+            }
         }
         for Time { keyword, value } in &self.times {
             let mut mentions = Mentions::new(header);
