@@ -7,6 +7,7 @@ mod cliffs;
 mod memory;
 mod stopwatch;
 mod table;
+mod timers;
 mod times;
 
 use std::process::ExitCode;
@@ -17,13 +18,13 @@ const USAGE: &str = "\
 usage: cargo bench --bench scaling -- [--list] [FILTER]...
 
 Measures the rows whose `table: title` contains any FILTER, or all of them.
-The tables are `times`, `cliffs` and `memory`. --list prints the titles, and measures nothing.";
+The tables are `times`, `cliffs`, `memory` and `timers`. --list prints the titles, and measures nothing.";
 
 fn main() -> ExitCode {
     // Cargo adds `--bench`.
     let args = std::env::args().skip(1).filter(|arg| arg != "--bench");
     let (options, filters): (Vec<_>, Vec<_>) = args.partition(|arg| arg.starts_with("--"));
-    let mut tables = vec![times::table(), cliffs::table(), memory::table()];
+    let mut tables = vec![times::table(), cliffs::table(), memory::table(), timers::table()];
     tables.retain_mut(|table| table.select(&filters));
     match options.as_slice() {
         _ if tables.is_empty() => {

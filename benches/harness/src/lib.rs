@@ -19,5 +19,5 @@ pub mod workloads;
 
 pub use cli::main;
 pub use host::{Host, Job};
-pub use os::thread_cpu;
+pub use os::{process_cpu, thread_cpu};
 pub use row::{Contender, Peers, Pipeline, Protocol, Role, Row, Target};

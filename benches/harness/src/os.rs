@@ -34,7 +34,7 @@ mod imp {
         clock(libc::CLOCK_THREAD_CPUTIME_ID)
     }
 
-    /// Lags by up to a tick for every other thread that is running.
+    /// The same for the whole process. It lags by up to a tick for every other thread that is running.
     pub fn process_cpu() -> Duration {
         clock(libc::CLOCK_PROCESS_CPUTIME_ID)
     }
