@@ -3,7 +3,7 @@
 //! Each connector of the [`corpus`] is compiled, and [`driver`] plays seeded [`script`]s on it. After
 //! every call, the [`model`] must have a run that ends the same operations with the same results,
 //! makes as many clones and calls of `map` and `scan`, and holds no fewer values. The [`history`] test
-//! holds threads that race to the same model.
+//! holds threads that race to the same model. [`automata`] with cells and time have a smaller model of their own.
 //!
 //! | Variable | Effect |
 //! |---|---|
@@ -13,6 +13,7 @@
 //!
 //! `.ci/planted-faults` applies each patch in `faults/` and requires these tests to fail.
 
+mod automata;
 mod compare;
 mod corpus;
 mod driver;

@@ -4,9 +4,9 @@
 
 mod diagnosis;
 mod graphviz;
-mod timing;
 mod time;
 mod trace;
+mod waits;
 
 use std::pin::Pin;
 use std::task::{Context, Waker};

@@ -265,6 +265,8 @@ impl Outlook {
             if !has_progress {
                 // These claims wait only for each other.
                 self.visited.extend(is_kept.then_some(goal));
+                // A step with the input that is left out can make this true again.
+                self.visited.retain(|(_, fact)| !matches!(fact, Fact::Moves(Some(_))));
                 for &claim in &self.visited {
                     self.notes.facts.get_mut(claim).is_refuted = true;
                 }

@@ -13,7 +13,7 @@
 //! | [`order`] | Finds an order for the calls of several threads |
 //! | [`checks`] | Dead ports, deadlocks and endless steps |
 //!
-//! It knows the primitives only, not `automaton` or `dataflow`.
+//! It knows the primitives only; [`crate::automata`] has a model of `automaton`.
 
 mod checks;
 mod data;
