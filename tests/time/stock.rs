@@ -149,7 +149,7 @@ listed_and_lazy! {
             let Delayed { item, out } = Delayed::new(Duration::MAX, 2);
             feed(&item, [1]);
             clock.advance(AGES);
-            assert_eq!(taken(&out), []);
+            assert!(taken(&out).is_empty());
             drop(item);
             assert!(has_ended(&out));
         });
@@ -248,7 +248,7 @@ listed_and_lazy! {
             drop(item);
             assert!(is_empty(&expired));
             clock.advance(secs(2));
-            assert_eq!(taken(&out), []);
+            assert!(taken(&out).is_empty());
             assert_eq!(taken(&expired), [2]);
             assert!(has_ended(&out) && has_ended(&expired));
         });
