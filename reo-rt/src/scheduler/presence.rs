@@ -24,10 +24,16 @@ thread_local! {
     static NESTING: RefCell<Nesting> = RefCell::default();
 }
 
+/// Unlike `with`, `try_with` is inlined into users' crates. It cannot fail, as the cell has no destructor.
+#[inline(always)]
+fn innermost(access: impl FnOnce(&Cell<usize>) -> usize) -> usize {
+    INNERMOST.try_with(access).unwrap_or(0)
+}
+
 /// Whether this thread holds a lock of any connector. loom's threads share their locals, so there none does.
 #[inline(always)]
 pub(super) fn is_inside_any() -> bool {
-    !cfg!(loom) && INNERMOST.with(|it| it.get()) != 0
+    !cfg!(loom) && innermost(Cell::get) != 0
 }
 
 impl Connector {
@@ -47,7 +53,7 @@ impl Connector {
         if is_inside_any() {
             self.nest();
         }
-        Presence(INNERMOST.with(|it| it.replace(self.address())))
+        Presence(innermost(|it| it.replace(self.address())))
     }
 
     #[cold]
@@ -81,7 +87,7 @@ impl Presence {
     /// For when no more user code will run under the lock.
     #[inline(always)]
     pub(super) fn end(self) -> Option<Box<Closes>> {
-        let own = INNERMOST.with(|it| it.replace(self.0));
+        let own = innermost(|it| it.replace(self.0));
         (!cfg!(loom) && (self.0 != 0 || own & HAS_CLOSES != 0)).then(|| self.step_out())?
     }
 
