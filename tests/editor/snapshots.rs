@@ -9,8 +9,13 @@ const ONE_MISTAKE: [&str; 10] = [
 ];
 
 /// The cases in those folders that show more errors. All but the first have as many mistakes.
-const SEVERAL: [(&str, usize); 4] =
-    [("ill_formed_port", 3), ("several_mistakes", 4), ("short_keywords", 2), ("wrong_arrows", 2)];
+const SEVERAL: [(&str, usize); 5] = [
+    ("ill_formed_port", 3),
+    ("several_mistakes", 4),
+    ("short_keywords", 2),
+    ("timed_parts", 11),
+    ("wrong_arrows", 2),
+];
 
 fn snapshots() -> Vec<(PathBuf, String)> {
     let list = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
