@@ -191,7 +191,10 @@ impl Connector {
         } else {
             drop(held);
         }
-        drop(closes);
+        // Dropping the `Option` would be a call each time.
+        if let Some(closes) = closes {
+            drop(closes);
+        }
         progress
     }
 

@@ -50,10 +50,12 @@ impl Connector {
     /// Notes that the thread is about to take one of its locks.
     #[inline(always)]
     pub(super) fn step_in(&self) -> Presence {
-        if is_inside_any() {
+        let outer = innermost(Cell::get);
+        if !cfg!(loom) && outer != 0 {
             self.nest();
         }
-        Presence(innermost(|it| it.replace(self.address())))
+        innermost(|it| it.replace(self.address()));
+        Presence(outer)
     }
 
     #[cold]
@@ -88,7 +90,7 @@ impl Presence {
     #[inline(always)]
     pub(super) fn end(self) -> Option<Box<Closes>> {
         let own = innermost(|it| it.replace(self.0));
-        (!cfg!(loom) && (self.0 != 0 || own & HAS_CLOSES != 0)).then(|| self.step_out())?
+        (!cfg!(loom) && self.0 | own & HAS_CLOSES != 0).then(|| self.step_out())?
     }
 
     #[cold]

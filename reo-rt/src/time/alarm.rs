@@ -38,7 +38,7 @@ impl Alarm {
         time.saturating_duration_since(self.start).as_nanos().try_into().unwrap_or(u64::MAX - 1)
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn is_due(&self) -> bool {
         let earliest = self.earliest.load(Relaxed);
         earliest != u64::MAX && self.nanoseconds(self.clock.now()) >= earliest
