@@ -4,13 +4,18 @@
 //! Whoever finds it taken spins, then yields, and at last claims the next turn and naps. So a holder
 //! that lost its core or runs a slow function can finish, but cannot take the lock again and again.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 #[cfg(loom)]
 pub(crate) use model::{Guard, SpinLock};
 #[cfg(not(loom))]
 pub(crate) use real::{Guard, SpinLock};
+
+/// Takes one of std's locks, around data that a panic cannot leave inconsistent.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Spins for about 20 ns a time.
 #[inline]

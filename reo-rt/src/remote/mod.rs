@@ -48,7 +48,6 @@ mod site;
 mod store;
 mod wire;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 pub use config::Config;
@@ -60,10 +59,8 @@ pub use wire::MAX_VALUE;
 /// The version of Zenoh that [`Config::zenoh`] expects.
 pub use zenoh;
 
-/// No user code runs under this module's locks, so a poisoned one still guards consistent data.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+// No user code runs under this module's locks, so a poisoned one still guards consistent data.
+use crate::lock::lock;
 
 fn spawn<T: Send + 'static>(name: &str, run: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
     thread::Builder::new().name(name.into()).spawn(run).expect("the system starts no more threads")

@@ -90,7 +90,7 @@ impl<T> AsyncReceiver<T> {
     #[cold]
     fn stop_streaming(&self) {
         self.is_streaming.store(false, Relaxed);
-        let mut held = self.request.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = crate::lock::lock(&self.request);
         let mut request = std::mem::take(&mut *held);
         drop(held);
         request.cancel(&self.port);

@@ -7,7 +7,8 @@ use std::time::Instant;
 
 use reo_automata::net::PartId;
 
-use super::clock::{Clock, Sleeper, lock};
+use super::clock::{Clock, Sleeper};
+use crate::lock::lock;
 
 /// It is set on its clock for the earliest of them, or for an earlier time that has since been put off. So
 /// a timer that only ever moves back, as most do, seldom takes the lock that all connectors share.

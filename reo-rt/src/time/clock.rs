@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, LazyLock, Mutex, Weak};
 use std::task::{Wake, Waker};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
+
+use crate::lock::lock;
 
 /// Who sets an alarm on a clock.
 pub(crate) trait Sleeper: Send + Sync {
@@ -67,10 +69,6 @@ struct Alarms {
 thread_local!(static ENTERED: RefCell<Option<Clock>> = const { RefCell::new(None) });
 
 /// Nothing that these locks guard is ever left half changed.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Clock {
     pub(super) fn new(source: Source) -> Self {
         Self(Arc::new(Works { source, alarms: Mutex::default() }))
