@@ -40,17 +40,26 @@ pages! {
     checks
     coming_from = "coming-from"
     connectors
+    cookbook
     dataflow
     debugging
+    editor
     errors
     guarantees
     language
+    parties
     performance
     pictures
     ports
     primitives
     #[cfg(feature = "remote")]
     remote
+    #[cfg(feature = "remote")]
+    remote_faults = "remote-faults"
+    #[cfg(feature = "remote")]
+    remote_security = "remote-security"
+    #[cfg(feature = "remote")]
+    remote_traffic = "remote-traffic"
     select
     semantics
     sizes

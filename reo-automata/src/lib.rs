@@ -9,11 +9,12 @@
 //! 2. [`shape`]: a definition as data.
 //! 3. [`net`]: parts joined end to end.
 //! 4. [`flatten`]: runs a shape's loops, and gives a net.
-//! 5. [`partition`]: cuts a net at its queues into regions.
-//! 6. [`search`]: finds one step of the product of the parts' automata.
-//! 7. [`plan`]: turns a step's data constraint into ordered commands.
-//! 8. [`compose`]: lists all steps, with their plans.
-//! 9. [`code`]: gives each value of a plan a place.
+//! 5. [`party`]: joins the wiring of parties to the rest.
+//! 6. [`partition`]: cuts a net at its queues into regions.
+//! 7. [`search`]: finds one step of the product of the parts' automata.
+//! 8. [`plan`]: turns a step's data constraint into ordered commands.
+//! 9. [`compose`]: lists all steps, with their plans.
+//! 10. [`code`]: gives each value of a plan a place.
 //!
 //! The `compiler` feature adds what only the macro needs: `algebra` and `verify` check a connector.
 
@@ -26,6 +27,7 @@ pub mod flatten;
 pub mod net;
 pub mod part;
 pub mod partition;
+pub mod party;
 pub mod plan;
 pub mod search;
 pub mod shape;

@@ -4,7 +4,7 @@
 //! comes from. Then functions are put in order, and every taker but the last gets a copy. All that
 //! can panic comes before anything is delivered.
 
-use crate::net::{Call, Condition, End, Ends, Flow, Guard, Net, PartId, Source};
+use crate::net::{Call, Condition, End, Ends, Flow, Gate, Guard, Kind, Net, PartId, Source};
 use crate::search::{Choice, Step};
 
 /// Names a value within a plan. Commands that give values number them in order, from 0.
@@ -236,7 +236,7 @@ impl Planner {
             } else {
                 self.stack.push((part, true));
             }
-            for index in args.iter() {
+            for index in present(net, step, part, args) {
                 let value = self.value_at(net, step, End { part, index });
                 let value = &mut self.values[value as usize];
                 match (has_arguments, borrows.contains(index)) {
@@ -251,6 +251,50 @@ impl Planner {
     /// Puts functions that only look at a value before those that take it, as far as their own
     /// arguments allow.
     fn order(&mut self, net: &Net, step: &Step) {
+        if !self.stage(net, step, &[]) {
+            let late = self.late_looks(net, step);
+            self.values.iter_mut().for_each(|value| value.read_at = 0);
+            self.stage(net, step, &late);
+        }
+        let stage = |part| self.entries[step.level(part) as usize - 1].stage;
+        self.calls.sort_unstable_by_key(|call| (stage(call.part), call.part));
+    }
+
+    /// The inputs at which an automaton looks at a value whose taker it has to wait for. Just those values are copied.
+    fn late_looks(&mut self, net: &Net, step: &Step) -> Vec<End> {
+        // Each argument: its input, its value, and whether that is taken.
+        let mut uses = Vec::new();
+        for call @ Choice { part, .. } in self.calls.clone() {
+            let Some((args, borrows)) = arguments(net, call) else { continue };
+            for input in present(net, step, part, args).map(|index| End { part, index }) {
+                uses.push((input, self.value_at(net, step, input), !borrows.contains(input.index)));
+            }
+        }
+        let uses_of = |part| uses.iter().filter(move |(input, ..)| input.part == part);
+        let is_late = |&&(End { part, .. }, seen, is_taken): &&(End, u32, bool)| {
+            let (mut earlier, mut next) = (vec![part], 0);
+            while let Some(&part) = earlier.get(next).filter(|_| !is_taken) {
+                for &(_, value, takes) in uses_of(part) {
+                    if takes && value == seen {
+                        return true;
+                    }
+                    let readers = uses.iter().filter(|it| takes && it.1 == value && !it.2);
+                    let maker = self.values[value as usize];
+                    let maker = matches!(maker.source, Source::Result(_)).then_some(maker.part);
+                    for part in readers.map(|(input, ..)| input.part).chain(maker) {
+                        earlier.extend((!earlier.contains(&part)).then_some(part));
+                    }
+                }
+                next += 1;
+            }
+            false
+        };
+        let of_several = uses.iter().filter(|(input, ..)| uses_of(input.part).count() > 1);
+        of_several.filter(is_late).map(|&(input, ..)| input).collect()
+    }
+
+    /// Gives each function its stage, and tells whether all looks but the `late` ones can come first.
+    fn stage(&mut self, net: &Net, step: &Step, late: &[End]) -> bool {
         let place = |part| step.level(part) as usize - 1;
         // Each pass moves one more taker behind its readers; no pass breaks the order of arguments.
         for _ in 0..=self.calls.len() {
@@ -259,7 +303,7 @@ impl Planner {
                 let part = self.calls[at].part;
                 let Some((args, borrows)) = arguments(net, self.calls[at]) else { continue };
                 let mut stage = 1;
-                for index in args.iter() {
+                for index in present(net, step, part, args) {
                     let value = self.value_at(net, step, End { part, index });
                     let value = self.values[value as usize];
                     let made_at = self.entries[place(value.part)].stage.unwrap_or(0);
@@ -267,7 +311,7 @@ impl Planner {
                     stage = stage.max(1 + made_at.max(read_at));
                 }
                 self.entries[place(part)].stage = Some(stage);
-                for index in borrows.iter() {
+                for index in borrows.iter().filter(|&index| !late.contains(&End { part, index })) {
                     let value = self.value_at(net, step, End { part, index });
                     let read_at = &mut self.values[value as usize].read_at;
                     is_stable &= stage <= *read_at;
@@ -275,10 +319,10 @@ impl Planner {
                 }
             }
             if is_stable {
-                break;
+                return true;
             }
         }
-        self.calls.sort_unstable_by_key(|call| (self.entries[place(call.part)].stage, call.part));
+        false
     }
 
     /// Loads the values of ports and buffers, and runs the functions.
@@ -306,7 +350,7 @@ impl Planner {
                 self.commands.push(Command::Unit);
             } else {
                 let first = self.sinks.len();
-                for index in args.iter() {
+                for index in present(net, step, choice.part, args) {
                     let value = self.value_at(net, step, End { part: choice.part, index });
                     let register = if borrows.contains(index) {
                         self.values[value as usize].register
@@ -361,4 +405,11 @@ fn arguments(net: &Net, choice: Choice) -> Option<(Ends, Ends)> {
         Flow::Call { args, borrows, .. } => Some((args, borrows)),
         _ => None,
     }
+}
+
+/// The arguments of a function, without those of parties that are not there.
+fn present(net: &Net, step: &Step, part: PartId, args: Ends) -> impl Iterator<Item = u32> {
+    let is_muster = net.kind(part) == Kind::Function(Call::Muster);
+    let gate = move |index| step.alternative(net.peer(End { part, index }).part);
+    args.iter().filter(move |&index| !is_muster || gate(index) == Some(Gate::Pass as u32))
 }

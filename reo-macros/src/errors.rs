@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Type;
 
-use crate::tokens::unique;
+use crate::tokens::{name, unique};
 
 /// The most errors that one expansion shows.
 const MAX_ERRORS: usize = 100;
@@ -17,6 +17,10 @@ pub struct Errors(Vec<syn::Error>);
 impl Errors {
     pub fn push(&mut self, error: syn::Error) {
         self.0.push(error);
+    }
+
+    pub fn append(&mut self, later: Self) {
+        self.0.extend(later.0);
     }
 
     /// Reports an error on these tokens.
@@ -37,6 +41,15 @@ impl Errors {
     /// Whether further errors would not be shown.
     pub fn is_full(&self) -> bool {
         self.count() >= MAX_ERRORS
+    }
+
+    /// The first and the last token of each.
+    pub fn extents(&self) -> impl Iterator<Item = (Span, Span)> {
+        // syn tells both only by the spans of the tokens that it makes.
+        self.0.iter().filter_map(|error| {
+            let mut spans = error.to_compile_error().into_iter().map(|tree| tree.span());
+            spans.next().zip(spans.last())
+        })
     }
 
     /// Takes back all but the first `count`.
@@ -72,6 +85,13 @@ pub fn is_stand_in(ty: &Type) -> bool {
     matches!(ty, Type::Verbatim(_))
 }
 
+/// Whether these are the brackets in a stand-in that make it an error.
+pub fn holds_error(group: &Group) -> bool {
+    let last = || group.stream().into_iter().last();
+    group.delimiter() == Delimiter::Bracket
+        && matches!(last(), Some(TokenTree::Ident(len)) if len == unique("error", ""))
+}
+
 /// The candidate that `name` is most likely a misspelling of, by rustc's rule: at most one edit in
 /// three letters.
 pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
@@ -84,6 +104,16 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
         (distance <= limit).then_some((distance, candidate))
     });
     near.min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
+}
+
+/// The same, among identifiers.
+pub fn nearest_ident<'a>(
+    wanted: &Ident,
+    candidates: impl IntoIterator<Item = &'a Ident>,
+) -> Option<&'a Ident> {
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    let meant = nearest(&name(wanted), candidates.iter().map(|it| name(it)))?;
+    candidates.into_iter().find(|it| name(it) == meant)
 }
 
 /// "no arguments", "1 argument", "2 arguments".

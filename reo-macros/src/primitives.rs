@@ -3,7 +3,7 @@
 //! A primitive that `has_code` also has a method of its name on the run time's `Wiring`.
 
 use reo_automata::net::{Buffer, Call, Kind};
-use reo_automata::shape::{self, Arity};
+use reo_automata::shape::{self, Arity, Direction};
 
 /// How the types at a primitive's ends relate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +79,13 @@ impl Primitive {
             || self.shape.kind == Kind::Function(Call::Rearrange)
     }
 
+    /// Whether `field.node` may stand on this side of it: it has one end there, or treats any number alike.
+    pub fn takes_parties(&self, side: Direction) -> bool {
+        let arity = if side == Direction::Input { self.shape.inputs } else { self.shape.outputs };
+        arity != Arity::Many
+            || self.typing != Typing::Tuple && !matches!(self.shape.kind, Kind::Route | Kind::Seq)
+    }
+
     /// Whether it gives out clones of a value that it keeps.
     pub fn copies(&self) -> bool {
         matches!(self.shape.kind, Kind::Buffer(buffer) if buffer.keeps())
@@ -90,7 +97,12 @@ macro_rules! primitives {
         pub const PRIMITIVES: &[Primitive] = &[$(Primitive {
             name: stringify!($name),
             arguments: &[$(Argument::$argument),*],
-            shape: shape::Primitive { kind: $kind, inputs: Arity::$inputs, outputs: Arity::$outputs },
+            shape: shape::Primitive {
+                kind: $kind,
+                inputs: Arity::$inputs,
+                outputs: Arity::$outputs,
+                is_filled: false $(|| matches!(Argument::$argument, Argument::Value | Argument::Values))*,
+            },
             typing: Typing::$typing,
             doc: $doc,
         }),*];

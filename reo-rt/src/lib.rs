@@ -89,7 +89,7 @@
 //! Closures run inside sends and receives, so keep them short. The `map`s and `scan`s of a connector run one
 //! at a time; `#[reo(parallel)]` on the definition lets those that a queue separates run at once.
 //!
-//! | To | Use |
+//! | To | Use these [primitives](manual::primitives) |
 //! |---|---|
 //! | Buffer | `fifo1()`, `fifo1_full(v)`, `fifo(n)`, `fifo_from(n, values)`, `unbounded()`, `overwrite(n)`, `variable()` |
 //! | Change values | `map(f)`, `map_ref(f)`, `scan(init, f)`, `signal()`, `share()`, `zip()`, `unzip()`, `gather()` |
@@ -97,7 +97,7 @@
 //! | Drop some | `filter(p)`, `lossy()`, `detachable()` |
 //! | Keep in step | `sync_drain()`, `async_drain()`, `drain()`, `seq()`, `repeat(v)` |
 //!
-//! # Any number of parties
+//! # Any number of ports
 //!
 //! Ports and nodes can be arrays, wired with `for` and `if`. A literal size gives an array of ports, and any
 //! other a `Vec`. A definition can be a part of another; `use` brings one in from elsewhere, such as the
@@ -133,6 +133,33 @@
 //! complete, and not before: values that can still arrive do arrive, and a failed send hands its value
 //! back. That is why the loops above end. A panic in one of the connector's closures disconnects all its
 //! ports, so nobody waits for ever.
+//!
+//! # Parties that join and leave
+//!
+//! A `party` block is wiring that is made anew for each one who joins. It declares a struct of its ports, and
+//! gives the connector a [`Joiner`]. Outside the block, `cooks.order` is that port of all who are present.
+//!
+//! ```
+//! # use reo_rt::reo;
+//! reo! {
+//!     connector Kitchen {
+//!         input ticket: &'static str;
+//!
+//!         party cooks: Cook {
+//!             output order: &'static str;
+//!         }
+//!         ticket -> fifo(16) -> router() -> cooks.order;
+//!     }
+//! }
+//!
+//! let Kitchen { ticket, cooks } = Kitchen::new();
+//! ticket.send_all(["soup", "pie"])?;
+//! let Cook { order } = cooks.join()?;
+//! assert_eq!(order.recv()?, "soup");
+//! drop(order); // This cook leaves, which disconnects nobody.
+//! assert_eq!(cooks.join()?.order.recv()?, "pie");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 //!
 //! # Tasks
 //!
@@ -221,9 +248,8 @@
 //! # Further
 //!
 //! An `automaton` or a `dataflow` defines a part of your own, and an automaton's steps can wait for a time on a
-//! [`Clock`]. The repository's `docs/` folder describes those,
-//! and is the reference for all the above. Its page `coming-from.md` maps the calls of crossbeam-channel and
-//! tokio to these.
+//! [`Clock`]. The [`manual`] describes those, and is the reference for the [language](manual::language) and its
+//! [primitives](manual::primitives).
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -231,6 +257,7 @@
 //! | `tokio` | The handles for tasks take part in tokio's cooperative budget, and `Clock::tokio()` follows its time. Turn it on if you run on tokio |
 //! | `diagram` | Each circuit as a picture on its rustdoc page |
 //! | `remote` | One connector across processes and machines |
+//! | `tls` | The same, with TLS |
 
 // Only `value::slot` and `value::ring` have any.
 #![deny(unsafe_code)]
@@ -252,6 +279,8 @@ mod wait;
 
 mod region;
 
+mod party;
+
 mod ending;
 mod lazy;
 
@@ -269,6 +298,8 @@ pub mod remote;
 mod wiring;
 
 pub mod connectors;
+#[cfg(all(doc, not(doctest)))]
+pub mod manual;
 
 #[doc(hidden)]
 #[path = "private.rs"]
@@ -281,6 +312,8 @@ pub use crossbeam_channel::{
 pub use inspect::*;
 pub use interop::*;
 pub use port::{ClosedFuture, IntoIter, Iter, Receiver, RecvFuture, SendFuture, Sender, TryIter};
+#[doc(hidden)]
+pub use reo_macros::OwnUse;
 pub use reo_macros::reo;
 // Internal. It is at the root because rustc prints its path in errors.
 #[doc(hidden)]
@@ -288,4 +321,4 @@ pub use reo_macros::select_arms;
 pub use select::{RecvPort, Select, SelectedOperation, SendPort};
 pub use task::{AsyncReceiver, AsyncSender, RecvManyFuture, SendAllFuture, SendManyFuture};
 pub use time::Clock;
-pub use wiring::BuildError;
+pub use wiring::{BuildError, JoinError, Joiner};

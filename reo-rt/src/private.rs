@@ -11,6 +11,10 @@ pub mod data {
     pub use reo_automata::shape::*;
 }
 
+#[doc(hidden)]
+#[path = "editor.rs"]
+pub mod editor;
+
 pub use crate::machine::*;
 #[cfg(feature = "remote")]
 pub use crate::remote::definition::Description;
@@ -20,8 +24,11 @@ pub use crate::value::Function;
 /// users' errors say `Wiring::map` and not `__private`.
 pub mod wiring {
     pub use crate::layout::Strategy;
-    pub use crate::types::{Carries, Type, Types, arrow, clone_for_each_use};
-    pub use crate::wiring::{Equipment, Handles, Leaf, Recording, Site, Whole, Wiring, built};
+    pub use crate::types::{Carries, GuardVariable, Item, Type, Types, arrow, clone_for_each_use};
+    pub use crate::wiring::{
+        Declares, Equipment, Handles, Leaf, Outlet, Party, Probe, Recording, Site, Survey, Whole,
+        Wiring, built,
+    };
 }
 
 /// What a `select!` calls.

@@ -88,3 +88,35 @@ impl<T, A> Carries<T, T> for &mut A {}
 pub fn clone_for_each_use<T: Clone>(parameter: &T) -> T {
     parameter.clone()
 }
+
+/// Stands for a name in an automaton's body that only its guard has bound.
+pub struct GuardVariable;
+
+impl GuardVariable {
+    /// Goes before that of [`Item`], and never compiles.
+    pub fn value_in_body<T: InScope>(self, _: T) -> T::Value {
+        unreachable!("nothing is in scope")
+    }
+}
+
+/// A function or constant that has the same name as a variable of the guard.
+pub trait Item: Sized {
+    /// The item itself.
+    #[must_use]
+    fn value_in_body(self, (): ()) -> Self {
+        self
+    }
+}
+
+impl<T> Item for T {}
+
+/// Holds for nothing. It is a trait for the sake of its message.
+#[diagnostic::on_unimplemented(
+    message = "this is a variable of the guard, which runs apart from the body",
+    label = "not in scope here",
+    note = "to have it here, start the body by matching again: after `if let Ok(x) = a`, write `let Ok(x) = a else {{ unreachable!() }};`"
+)]
+pub trait InScope {
+    /// Unknown, so that rustc says nothing more of the variable.
+    type Value;
+}

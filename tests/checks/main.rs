@@ -1,6 +1,7 @@
 //! Claims that `reo!` proves while this file compiles. That false ones are refused is shown in
 //! `tests/ui/checks`.
 
+mod sizes;
 mod time;
 
 use reo_rt::reo;

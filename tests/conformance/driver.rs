@@ -1,34 +1,20 @@
 //! Plays a script on a real connector, on one thread, and shows the model all that happens.
 
+use std::cell::OnceCell;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, Wake, Waker};
 
-use reo_rt::{Receiver, RecvFuture, SendFuture, Sender, TryRecvError, TrySendError};
+use reo_rt::{RecvFuture, SendFuture, TryRecvError, TrySendError};
 
-use crate::model::{Net, Objection, Operation, Outcome, Report, Tracker};
+use crate::model::{Admission, Net, Objection, Operation, Outcome, Report, Tracker};
+use crate::ports::{Port, Ports};
 use crate::script::Action;
 use crate::values::{self, Digest, Value, value};
 
 /// Choices that no port reveals multiply the possible states. Past this many, a script is cut short.
 const MAX_STATES: usize = 64;
-
-pub struct Ports {
-    pub inputs: Vec<Sender<Value>>,
-    pub outputs: Vec<Receiver<Value>>,
-    /// For a connector on another thread: waits until that has dealt with every call so far.
-    pub host: Option<Box<dyn Fn()>>,
-}
-
-impl Ports {
-    pub fn new(
-        inputs: impl Into<Vec<Sender<Value>>>,
-        outputs: impl Into<Vec<Receiver<Value>>>,
-    ) -> Ports {
-        Ports { inputs: inputs.into(), outputs: outputs.into(), host: None }
-    }
-}
 
 /// What happened, call by call, and why the last call is wrong.
 pub struct Disagreement {
@@ -43,19 +29,24 @@ pub enum Event {
     Begin(Operation),
     Withdraw(usize),
     Close(usize),
+    Join(usize, Admission),
     Drop,
 }
 
 /// Returns how many actions were played.
 pub fn play(net: &Net, build: fn() -> Ports, script: &[Action]) -> Result<usize, Disagreement> {
-    let ports = build();
-    let mut driver =
-        Driver { ports: &ports, pending: Vec::new(), tracker: Tracker::new(net), log: Vec::new() };
+    let connector = build();
+    let parties: Vec<_> = script.iter().map(|_| OnceCell::new()).collect();
+    let mut ports: Vec<_> = connector.all.iter().map(Some).collect();
+    ports.resize(net.names.len(), None);
+    let (tracker, host) = (Tracker::new(net), connector.host.as_deref());
+    let (pending, log) = Default::default();
+    let mut driver = Driver { net, ports, parties: parties.iter(), host, pending, tracker, log };
     let played = driver.play(script);
     let mut log = std::mem::take(&mut driver.log);
     drop(driver);
-    let is_hosted = ports.host.is_some();
-    drop(ports);
+    let is_hosted = host.is_some();
+    drop((connector, parties));
     let last = measure(Vec::new(), is_hosted);
     match played {
         Ok(_) if last.alive > 0 => {
@@ -69,14 +60,9 @@ pub fn play(net: &Net, build: fn() -> Ports, script: &[Action]) -> Result<usize,
 /// Work and values are counted by thread, so those of a host are not seen.
 fn measure(ended: Vec<(usize, Outcome)>, is_hosted: bool) -> Report {
     if is_hosted {
-        return Report { ended, work: None, alive: 0 };
+        return Report { ended, ..Report::default() };
     }
-    Report { ended, work: Some(values::take_work()), alive: values::alive() }
-}
-
-enum Port<'a> {
-    Input(&'a Sender<Value>),
-    Output(&'a Receiver<Value>),
+    Report { ended, work: Some(values::take_work()), alive: values::alive(), parties: Vec::new() }
 }
 
 enum PortFuture<'a> {
@@ -134,7 +120,12 @@ fn assert_returned(operation: Operation, returned: Option<Value>) {
 }
 
 struct Driver<'a> {
-    ports: &'a Ports,
+    net: &'a Net,
+    /// At a place, those of the last party that took it.
+    ports: Vec<Option<&'a Port>>,
+    /// Where to keep the ports of each party to come, for as long as futures may borrow them.
+    parties: std::slice::Iter<'a, OnceCell<Vec<Port>>>,
+    host: Option<&'a dyn Fn()>,
     pending: Vec<Pending<'a>>,
     tracker: Tracker<'a>,
     log: Vec<(Event, Report)>,
@@ -152,15 +143,12 @@ impl<'a> Driver<'a> {
         Ok(script.len())
     }
 
-    fn port(&self, port: usize) -> Port<'a> {
-        match self.ports.inputs.get(port) {
-            Some(sender) => Port::Input(sender),
-            None => Port::Output(&self.ports.outputs[port - self.ports.inputs.len()]),
-        }
+    fn port(&self, port: usize) -> &'a Port {
+        self.ports[port].expect("its party has joined")
     }
 
     fn begin(&mut self, port: usize, number: u32) -> Operation {
-        let sends = matches!(self.port(port), Port::Input(_)).then_some(number);
+        let sends = self.net.is_input(port).then_some(number);
         let operation = Operation { id: self.log.len(), port, sends };
         self.tracker.begin(operation);
         operation
@@ -168,6 +156,13 @@ impl<'a> Driver<'a> {
 
     fn act(&mut self, action: Action) -> Result<(), Vec<Objection>> {
         match action {
+            Action::Try { port, .. } | Action::Begin { port, .. } | Action::Close { port }
+                if self.ports[port].is_none() =>
+            {
+                Ok(())
+            }
+            Action::Join { place, .. } if !self.tracker.is_vacant(place) => Ok(()),
+            Action::Join { place, variant } => self.join(place, variant),
             Action::Try { port, value } => self.attempt(port, value),
             Action::Begin { port, value: number, limit } => {
                 if self.pending.iter().filter(|pending| pending.operation.port == port).count()
@@ -179,6 +174,7 @@ impl<'a> Driver<'a> {
                 let future = match self.port(port) {
                     Port::Input(sender) => PortFuture::Send(sender.send_async(value(number))),
                     Port::Output(receiver) => PortFuture::Recv(receiver.recv_async()),
+                    Port::Joiner(_) => unreachable!("a joiner has no operations"),
                 };
                 let woken = Arc::new(Woken(AtomicBool::new(true)));
                 self.pending.push(Pending { operation, future, woken });
@@ -196,14 +192,20 @@ impl<'a> Driver<'a> {
                 self.report(Event::Withdraw(id), Vec::new())
             }
             Action::Close { port } => {
-                match self.port(port) {
-                    Port::Input(sender) => sender.close(),
-                    Port::Output(receiver) => receiver.close(),
-                }
+                self.port(port).close();
                 self.tracker.close(port);
                 self.report(Event::Close(port), Vec::new())
             }
         }
+    }
+
+    fn join(&mut self, place: usize, variant: usize) -> Result<(), Vec<Objection>> {
+        let (joiner, numbers) = (self.net.places[place].joiner, &self.net.places[place].ports);
+        let (answer, ports) = self.port(joiner).joiner().unwrap().join(variant);
+        let ports = self.parties.next().unwrap().get_or_init(|| ports);
+        numbers.clone().zip(ports).for_each(|(number, port)| self.ports[number] = Some(port));
+        let verdict = self.tracker.join(place, answer);
+        verdict.and(self.report(Event::Join(place, answer), Vec::new()))
     }
 
     /// To the model, a `try_` operation is one that is withdrawn unless it ends at once.
@@ -223,6 +225,7 @@ impl<'a> Driver<'a> {
                 Err(TryRecvError::Disconnected) => Some(Outcome::Disconnected),
                 Err(TryRecvError::Empty) => None,
             },
+            Port::Joiner(_) => unreachable!("a joiner has no operations"),
         };
         // Until the withdrawal, the model counts the value of the send as alive.
         let _stand_in = (outcome.is_none() && operation.sends.is_some()).then(|| value(number));
@@ -248,13 +251,15 @@ impl<'a> Driver<'a> {
         mut ended: Vec<(usize, Outcome)>,
     ) -> Result<(), Vec<Objection>> {
         self.poll_woken(&mut ended);
-        if let Some(catch_up) = &self.ports.host {
+        if let Some(catch_up) = self.host {
             catch_up();
             // Their wake-ups may still be on the way.
             self.pending.iter().for_each(|pending| pending.woken.wake_by_ref());
             self.poll_woken(&mut ended);
         }
-        let report = measure(ended, self.ports.host.is_some());
+        let joiners = self.ports.iter().filter_map(|&port| port?.joiner());
+        let parties = joiners.map(|joiner| joiner.parties()).collect();
+        let report = Report { parties, ..measure(ended, self.host.is_some()) };
         let verdict = self.tracker.observe(&report);
         self.log.push((event, report));
         verdict

@@ -5,7 +5,7 @@ use reo_rt::remote::{Config, Error, Remote, Site};
 use reo_rt::{Receiver, Sender};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::driver::Ports;
+use crate::ports::Ports;
 use crate::values::{Digest, Value, value};
 
 type Input<C> = fn(&C) -> &Sender<Value>;
@@ -17,15 +17,15 @@ pub fn host<C: Remote + 'static>(
     outputs: &[Output<C>],
 ) -> Ports {
     let site = Site::host(&Config::loopback(0).inline_up_to(0), "corpus", connector).unwrap();
-    let senders = inputs.iter().map(|&port| site.claim(port).unwrap()).collect();
-    let receivers = outputs.iter().map(|&port| site.claim(port).unwrap()).collect();
+    let senders: Vec<_> = inputs.iter().map(|&port| site.claim(port).unwrap()).collect();
+    let receivers: Vec<_> = outputs.iter().map(|&port| site.claim(port).unwrap()).collect();
     // The host answers in order, so any request that changes nothing will do.
     let (input, output) = (inputs.first().copied(), outputs.first().copied());
     let catch_up = move || {
         let refusal = input.map_or_else(|| site.claim(output?).err(), |it| site.claim(it).err());
         assert_eq!((refusal, site.fault()), (Some(Error::Claimed), None));
     };
-    Ports { inputs: senders, outputs: receivers, host: Some(Box::new(catch_up)) }
+    Ports { host: Some(Box::new(catch_up)), ..Ports::new(senders, receivers) }
 }
 
 impl Serialize for Value {

@@ -2,7 +2,7 @@
 //!
 //! Each connector of the [`corpus`] is compiled, and [`driver`] plays seeded [`script`]s on it. After
 //! every call, the [`model`] must have a run that ends the same operations with the same results,
-//! makes as many clones and calls of `map` and `scan`, and holds no fewer values. The [`history`] test
+//! makes as many clones and calls of `map` and `scan`, holds no fewer values, and has as many parties. The [`history`] test
 //! holds threads that race to the same model. [`automata`] with cells and time have a smaller model of their own.
 //!
 //! | Variable | Effect |
@@ -21,6 +21,7 @@ mod history;
 #[cfg(feature = "remote")]
 mod hosted;
 mod model;
+mod ports;
 mod script;
 mod values;
 
@@ -60,4 +61,20 @@ fn lazy_connectors_starve_no_arrow() {
 #[test]
 fn connectors_sized_at_run_time_starve_no_arrow() {
     compare::corpus(Composition::RunTimeSize, script::saturating, 2);
+}
+
+#[test]
+fn parties_do_what_the_model_allows() {
+    compare::parties(Composition::Macro, script::visits, 3);
+}
+
+#[test]
+fn parties_of_lazy_connectors_do_what_the_model_allows() {
+    compare::parties(Composition::Lazy, script::visits, 2);
+}
+
+#[test]
+fn parties_that_stay_keep_their_order_and_starve_no_arrow() {
+    compare::parties(Composition::Macro, script::steady, 1);
+    compare::parties(Composition::Lazy, script::steady, 1);
 }

@@ -32,6 +32,30 @@ fn fragments_keep_their_meaning_through_a_use() {
 }
 
 #[test]
+fn statement_fragments_keep_their_meaning() {
+    reo! {
+        use fragments::{Ended, Equations, Unended};
+
+        connector Buffered {
+            input a[3]: u32;
+            output b[3]: u32;
+
+            a[0] -> Ended(1) -> fifo1() -> b[0];
+            a[1] -> Unended() -> fifo1() -> b[1];
+            a[2] -> Equations() -> fifo1() -> b[2];
+        }
+    }
+    let Buffered { a, b } = Buffered::new();
+    let run = |at: usize| [1, 2, 3].map(|value| through(&a[at], &b[at], value));
+    assert_eq!([0, 1, 2].map(run), [[1, 4, 10], [2, 6, 12], [1, 3, 6]]);
+
+    let fragments::Closure { a, b } = fragments::Closure::new();
+    assert_eq!([1, 2].map(|value| through(&a, &b, value)), [0, 6]);
+    let fragments::Passed { a, b } = fragments::Passed::new();
+    assert_eq!(through(&a, &b, 5), 5);
+}
+
+#[test]
 fn one_macro_may_write_equal_definitions_in_two_modules() {
     let (first, second) = (fragments::first::Twin::new(), fragments::second::Twin::new());
     assert_eq!((through(&first.a, &first.b, 1), through(&second.a, &second.b, 2)), (1, 2));
@@ -97,4 +121,31 @@ fn a_lifetime_parameter_is_taken_to_be_static() {
     }
     let Texts { a, b } = Texts::new();
     assert_eq!(through(&a, &b, "text"), "text");
+}
+
+#[cfg(feature = "remote")]
+#[forbid(deprecated)]
+#[test]
+fn a_deprecated_port_is_no_use_of_itself() {
+    #[no_implicit_prelude]
+    mod bare {
+        macro_rules! define {
+            ($name:ident($capacity:ident)) => {
+                ::reo_rt::reo! {
+                    #[reo(remote)]
+                    pub connector $name<T>($capacity: usize) {
+                        input a: T;
+                        #[deprecated]
+                        input old: T;
+                        output b: T;
+
+                        (a, old) -> fifo($capacity) -> b;
+                    }
+                }
+            };
+        }
+        define!(Merged(capacity));
+    }
+    let merged = bare::Merged::new(1);
+    assert_eq!(through(&merged.a, &merged.b, 1_u8), 1);
 }

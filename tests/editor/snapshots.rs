@@ -4,13 +4,15 @@ use std::fs;
 use std::path::PathBuf;
 
 /// The snapshots in these folders show one mistake each.
-const ONE_MISTAKE: [&str; 10] = [
-    "bounds", "ends", "headers", "imports", "names", "options", "ports", "sizes", "syntax", "types",
+const ONE_MISTAKE: [&str; 11] = [
+    "bounds", "ends", "headers", "imports", "names", "options", "parties", "ports", "sizes",
+    "syntax", "types",
 ];
 
 /// The cases in those folders that show more errors. All but the first have as many mistakes.
-const SEVERAL: [(&str, usize); 5] = [
+const SEVERAL: [(&str, usize); 6] = [
     ("ill_formed_port", 3),
+    ("check_values", 12),
     ("several_mistakes", 4),
     ("short_keywords", 2),
     ("timed_parts", 11),

@@ -34,6 +34,8 @@ mod choice;
 mod copies;
 mod definitions;
 mod ending;
+mod fan_outs;
+mod looks;
 mod primitives;
 mod scale;
 mod steps;

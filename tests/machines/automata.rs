@@ -282,3 +282,77 @@ fn a_panic_in_a_body_poisons_the_ports() {
     assert!(catch_unwind(AssertUnwindSafe(|| exchange(&item, 200, &sum))).is_err());
     assert!(item.is_poisoned() && has_ended(&sum));
 }
+
+#[test]
+fn a_body_binds_again_what_its_guard_has_matched() {
+    fn code(number: u8) -> u8 {
+        number + 100
+    }
+    reo_rt::reo! {
+        automaton Sort(offset: u8) {
+            input a: Result<String, Option<u8>>;
+            output ok: String;
+            output failed: Option<u8>;
+
+            state Only {
+                on (a, ok) if let Ok(x) = a && !x.is_empty() {
+                    let Ok(x) = a else { unreachable!() };
+                    ok = x;
+                }
+                // In a body, these names are the parameter, the function and the variant.
+                on (a, failed) if let Err(Some(offset)) = a && *offset > 9 { failed = Some(offset); }
+                on (a, failed) if let Err(Some(code)) = a && *code > 0 { failed = Some(code(0)); }
+                on (a, failed) if let Err(None) = a { failed = None; }
+            }
+        }
+    }
+    let Sort { a, ok, failed } = Sort::new(7);
+    let inputs = [Ok("text".to_owned()), Err(Some(10)), Err(Some(1)), Err(None)];
+    std::thread::scope(|scope| {
+        scope.spawn(|| a.send_all(inputs).unwrap());
+        assert_eq!(ok.recv().unwrap(), "text");
+        assert_eq!(failed.iter().take(3).collect::<Vec<_>>(), [Some(7), Some(100), None]);
+    });
+}
+
+#[test]
+fn a_name_that_a_guard_binds_may_be_an_item_in_the_body() {
+    #[expect(non_upper_case_globals, reason = "only so can it be taken for a variable")]
+    #[no_implicit_prelude]
+    mod items {
+        use ::std::format;
+        use ::std::prelude::rust_2024::*;
+
+        const two: usize = 2;
+
+        fn size<T>(_: T) -> usize {
+            size_of::<T>()
+        }
+
+        macro_rules! three {
+            ($name:ident) => {
+                let $name = 3;
+            };
+        }
+
+        ::reo_rt::reo! {
+            pub automaton Sizes {
+                input a: Result<u8, usize>;
+                output z: String;
+
+                state Only {
+                    on (a, z) if let Ok(size) = a && *size > 0 {
+                        z = format!("{:?}", [[0_u16].map(size), [0_u64].map(size), [size(0_u32)]]);
+                    }
+                    on (a, z) if let Err(two) = *a { z = format!("{two} {:?}", [0; two]); }
+                    on (a, z) if let Err(x) = a && *x > 2 { three!(x); z = x.to_string(); }
+                }
+            }
+        }
+    }
+    let items::Sizes { a, z } = items::Sizes::new();
+    std::thread::scope(|scope| {
+        scope.spawn(|| a.send_all([Ok(1), Err(2), Err(9)]).unwrap());
+        assert_eq!(z.iter().take(3).collect::<Vec<_>>(), ["[[2], [8], [4]]", "2 [0, 0]", "3"]);
+    });
+}

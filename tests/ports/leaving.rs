@@ -140,3 +140,44 @@ fn a_plain_queue_goes_on_when_the_rest_of_its_connector_ends() {
         assert_eq!(ready(receive), Err(RecvError));
     }
 }
+
+#[test]
+fn a_long_queue_whose_input_has_closed_gives_every_value_and_then_the_end() {
+    reo_rt::reo! {
+        // Ports that take the shortcut, more of them than a word has bits; and one that does not.
+        connector Dealt(n: usize) {
+            input a: u32;
+            output b[n + 1]: u32;
+
+            a -> unbounded() -> router() -> (b[0..n], last);
+            last -> map(|n| n) -> b[n];
+        }
+    }
+    let _watchdog = Watchdog::start();
+    for (n, threads) in [(1, 1), (2, 3), (100, 1), (100, 3)] {
+        let Dealt { a, b } = Dealt::new(n);
+        a.send_all(0..3000).unwrap();
+        drop(a);
+        let drain = |seed| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let (mut port, mut values) = (&b[0], Vec::new());
+            loop {
+                if random.u8(..16) == 0 {
+                    port = &b[random.usize(..=n)];
+                }
+                match port.try_recv() {
+                    Ok(value) => values.push(value),
+                    Err(error) => break assert!(error.is_disconnected() && port.is_empty()),
+                }
+            }
+            assert!(values.is_sorted());
+            values
+        };
+        let mut all: Vec<u32> = std::thread::scope(|scope| {
+            let runs = Vec::from_iter((0..threads).map(|it| scope.spawn(move || drain(it))));
+            runs.into_iter().flat_map(|it| it.join().unwrap()).collect()
+        });
+        all.sort_unstable();
+        assert!(all.into_iter().eq(0..3000));
+    }
+}

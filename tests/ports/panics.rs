@@ -165,3 +165,38 @@ fn a_send_future_that_panicked_refuses_another_poll() {
         assert_eq!(ready(receive), Ok(1));
     }
 }
+
+#[test]
+fn a_wide_broadcast_whose_clone_panics_reaches_nobody_and_drops_its_clones_with_no_lock_held() {
+    /// Its fourth clone fails. Dropping a clone takes the connector's lock.
+    struct Fragile {
+        port: reo_rt::WeakSender<Self>,
+        clones: Count,
+        drops: Count,
+        _ask: Option<OnDrop>,
+    }
+    impl Clone for Fragile {
+        fn clone(&self) -> Self {
+            let Self { port, clones, drops, .. } = self;
+            assert!(clones.get() < 3, "clone fails");
+            clones.add();
+            let (own, counted) = (port.clone(), drops.value());
+            let ask = move || drop((own.upgrade().map(|it| it.is_poisoned()), counted));
+            Self {
+                port: port.clone(),
+                clones: clones.clone(),
+                drops: drops.clone(),
+                _ask: Some(OnDrop::new(ask)),
+            }
+        }
+    }
+    reo_rt::reo! {
+        connector Wide { input a: Fragile; output b[8]: Fragile; for i in 0..8 { a -> fifo(2) -> b[i]; } }
+    }
+    let (_watchdog, Wide { a, b }, drops) = (Watchdog::start(), Wide::new(), Count::default());
+    let value =
+        Fragile { port: a.downgrade(), clones: Count::default(), drops: drops.clone(), _ask: None };
+    assert_eq!(panic_of(|| a.send(value).is_ok()), "clone fails");
+    assert_eq!(drops.get(), 3);
+    assert!(b.iter().all(|it| it.is_poisoned() && it.recv().is_err()));
+}

@@ -313,3 +313,32 @@ fn a_panic_in_one_region_poisons_all() {
         });
     }
 }
+
+#[test]
+fn a_step_that_takes_the_last_value_has_ended_the_port_for_whoever_waited_for_it() {
+    for is_lazy in [false, true] {
+        let (_watchdog, probe) = (Watchdog::start(), Probe::default());
+        let (a, b) = if is_lazy {
+            let parallel_lazy::AroundAQueue { a, b } =
+                parallel_lazy::AroundAQueue::new(probe.clone());
+            (a, b.into_async())
+        } else {
+            let parallel::AroundAQueue { a, b } = parallel::AroundAQueue::new(probe.clone());
+            (a, b.into_async())
+        };
+        // It has the connector prove that `b` can still fire.
+        let early = pending(b.recv());
+        a.send(1).unwrap();
+        drop(a);
+        drop(early);
+
+        let ((visits, changed), b) = (&*probe.0, b.into_sync());
+        visits.lock().unwrap().patience = Some(CHANCE);
+        thread::scope(|scope| {
+            scope.spawn(|| assert_eq!(b.recv(), Ok(1)));
+            drop(changed.wait_while(visits.lock().unwrap(), |it| it.begun == 0));
+            // This waits for the function, and gets the connector before its caller does.
+            assert!(b.is_disconnected());
+        });
+    }
+}

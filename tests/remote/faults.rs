@@ -4,94 +4,9 @@ use futures::FutureExt;
 use futures::executor::block_on;
 use reo_rt::remote::{Config, Error, Remote, Site};
 use reo_rt::{RecvError, SendError, Sender, reo};
-use std::io::{BufRead, BufReader, Read, stdin};
-use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Duration;
-use std::{env, thread};
 
+use crate::process::*;
 use crate::support::*;
-
-const HOST_PORT: &str = "REO_TEST_HOST_PORT";
-const READY: &str = "ready on port ";
-
-/// The running test once more, in another process, where it takes its other branch.
-struct Process {
-    child: Child,
-    port: u16,
-    _output: BufReader<ChildStdout>,
-}
-
-impl Process {
-    /// Returns once the process has called `ready`.
-    fn start(host_port: u16) -> Self {
-        let mut child = Command::new(env::current_exe().unwrap())
-            .args(["--exact", thread::current().name().unwrap(), "--nocapture"])
-            .env(HOST_PORT, host_port.to_string())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut output = BufReader::new(child.stdout.take().unwrap());
-        let port =
-            output.by_ref().lines().find_map(|line| line.ok()?.split_once(READY)?.1.parse().ok());
-        Self { child, port: port.expect("the other process failed"), _output: output }
-    }
-
-    fn exit(&mut self) {
-        drop(self.child.stdin.take());
-        assert!(self.child.wait().unwrap().success());
-    }
-
-    fn kill(&mut self) {
-        let _ = self.child.kill();
-        self.child.wait().unwrap();
-    }
-
-    #[cfg(unix)]
-    fn signal(&self, signal: libc::c_int) {
-        // SAFETY: `kill` touches no memory, and the child has not been waited for, so the id is still its own.
-        assert_eq!(unsafe { libc::kill(self.child.id() as libc::pid_t, signal) }, 0);
-    }
-
-    #[cfg(unix)]
-    fn freeze(&mut self) {
-        self.signal(libc::SIGSTOP);
-        // SAFETY: a null status is allowed.
-        assert!(
-            unsafe {
-                libc::waitpid(self.child.id() as libc::pid_t, std::ptr::null_mut(), libc::WUNTRACED)
-            } > 0
-        );
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.kill();
-    }
-}
-
-/// Kill, and where there are signals, freeze.
-const FAILURES: &[fn(&mut Process)] = &[
-    Process::kill,
-    #[cfg(unix)]
-    Process::freeze,
-];
-
-const LEASE: Duration = Duration::from_secs(2);
-
-/// Tells the test that this process is set up, and waits to be let go.
-fn ready<C>(site: &Site<C>) {
-    println!("{READY}{}", site.loopback_port().unwrap());
-    stdin().read_to_end(&mut Vec::new()).unwrap();
-}
-
-fn two_processes(other: fn(Config), test: fn()) {
-    match env::var(HOST_PORT) {
-        Ok(port) => other(Config::loopback(port.parse().unwrap()).lease(LEASE)),
-        Err(_) => with_deadline(test),
-    }
-}
 
 fn producer(config: Config) {
     produce(&config, Queue::new(), |c| &c.tx);
@@ -250,6 +165,7 @@ fn the_sends_that_waited_when_their_site_was_lost_have_no_effect() {
             let mut receiving = rx.recv_async();
             assert_eq!((&mut receiving).now_or_never(), None);
             other.send("four".into()).unwrap();
+            eventually(|| host.fault().is_some());
             assert_eq!((block_on(receiving), host.fault()), (Ok(4), Some(Error::SiteLost)));
         }
     });

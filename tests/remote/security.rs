@@ -8,15 +8,15 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-type Settings<'a> = &'a [(&'a str, Value)];
-type QueueSite = Site<Queue<String>>;
+pub type Settings<'a> = &'a [(&'a str, Value)];
+pub type QueueSite = Site<Queue<String>>;
 
 const USRPWD: &str = "transport/auth/usrpwd";
 
-struct Dictionary(PathBuf);
+pub struct Dictionary(PathBuf);
 
 impl Dictionary {
-    fn new(users: &str) -> Self {
+    pub fn new(users: &str) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         // JSON escapes the quotes, as it does the separators of a Windows path.
         let quote = if cfg!(unix) { "\"" } else { "" };
@@ -27,7 +27,7 @@ impl Dictionary {
         Self(path)
     }
 
-    fn setting(&self) -> (&'static str, Value) {
+    pub fn setting(&self) -> (&'static str, Value) {
         (USRPWD, json!({ "dictionary_file": self.0 }))
     }
 }
@@ -38,11 +38,11 @@ impl Drop for Dictionary {
     }
 }
 
-fn login(user: &str, password: &str) -> (&'static str, Value) {
+pub fn login(user: &str, password: &str) -> (&'static str, Value) {
     (USRPWD, json!({ "user": user, "password": password }))
 }
 
-fn with(mut config: zenoh::Config, settings: Settings) -> Config {
+pub fn with(mut config: zenoh::Config, settings: Settings) -> Config {
     for (key, value) in settings {
         config.insert_json5(key, &value.to_string()).unwrap();
     }
@@ -219,4 +219,11 @@ fn defaults_that_are_spelled_out_are_not_refused() {
         let (_host, port) = host(&settings);
         assert_eq!(attach("client", port, &settings).err(), None);
     });
+}
+
+#[test]
+fn a_printed_configuration_shows_no_password() {
+    let config = with(zenoh_config("peer", None, None), &[login("ann", "secret")]);
+    let printed = format!("{config:?}");
+    assert!(printed.contains("lease") && !printed.contains("secret"), "{printed}");
 }

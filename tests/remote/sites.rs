@@ -1,11 +1,13 @@
 //! Hosting, attaching, claiming and leaving.
 
+use reo_rt::remote::zenoh::Wait;
 use reo_rt::remote::{Config, Error, Remote, Site};
 use reo_rt::{RecvError, SendError, reo};
 use std::thread;
 use std::time::Duration;
 
 use crate::circuits::Broadcast;
+use crate::relay::Relay;
 use crate::support::*;
 
 fn refusal<C: Remote, D: Remote>(host: &Site<C>, connector: D) -> String {
@@ -177,5 +179,48 @@ fn the_host_relays_between_sites_that_cannot_reach_each_other() {
         writer.claim(|c| &c.tx).unwrap().send(large('a')).unwrap();
         assert!(reader.claim(|c| &c.rx).unwrap().iter().eq([large('a')]));
         assert_eq!((host.traffic().received, host.traffic().sent), (bytes(1), bytes(1)));
+    });
+}
+
+#[test]
+fn a_name_is_taken_for_as_long_as_its_host_runs() {
+    with_deadline(|| {
+        let (_router, behind_router) = router();
+        let first = host(Queue::<u8>::new());
+        let direct = client(first.loopback_port().unwrap());
+        let second = Site::host(&behind_router, NAME, Queue::<u8>::new()).unwrap();
+        for config in [&direct, &behind_router] {
+            let rival = Site::host(config, NAME, Rendezvous::<u8>::new());
+            assert_eq!(rival.err(), Some(Error::NameTaken));
+            assert!(Site::host(config, "another", Queue::<u8>::new()).is_ok());
+        }
+        assert_eq!((first.fault(), second.fault()), (None, None));
+        drop(second);
+        eventually(|| Site::host(&behind_router, NAME, Queue::<u8>::new()).is_ok());
+    });
+}
+
+#[test]
+fn hosts_that_started_apart_show_a_fault_when_they_meet() {
+    with_deadline(|| {
+        let first = host(Queue::<u8>::new());
+        let relay = Relay::to(first.loopback_port().unwrap());
+        relay.set_up(false);
+        let config = Config::zenoh(zenoh_config("peer", None, Some(relay.port)));
+        let second = Site::host(&config, NAME, Queue::<u8>::new()).unwrap();
+        relay.set_up(true);
+        eventually(|| [&first, &second].iter().all(|it| it.fault() == Some(Error::NameTaken)));
+        drop(second);
+        eventually(|| first.fault().is_none());
+    });
+}
+
+#[test]
+fn a_site_that_sees_two_hosts_joins_neither() {
+    with_deadline(|| {
+        let (router, config) = router();
+        let _host = Site::host(&config, NAME, Queue::<u8>::new()).unwrap();
+        let _rival = router.liveliness().declare_token("reo/test/host/2/7").wait().unwrap();
+        assert_eq!(Site::attach(&config, NAME, Queue::<u8>::new()).err(), Some(Error::NameTaken));
     });
 }

@@ -48,6 +48,15 @@ pub fn host<C: Remote>(connector: C) -> Site<C> {
     Site::host(&Config::loopback(0), NAME, connector).unwrap()
 }
 
+pub fn host_with<C: Remote>(lease: Duration, connector: C) -> Site<C> {
+    Site::host(&Config::loopback(0).lease(lease), NAME, connector).unwrap()
+}
+
+/// For a site that reaches its host through a relay on this port, and in no other way.
+pub fn through(port: u16, mode: &str, lease: Duration) -> Config {
+    Config::zenoh(zenoh_config(mode, None, Some(port))).lease(lease)
+}
+
 pub fn config<C>(host: &Site<C>) -> Config {
     Config::loopback(host.loopback_port().unwrap())
 }
@@ -71,12 +80,20 @@ pub fn zenoh_config(mode: &str, listen: Option<u16>, connect: Option<u16>) -> ze
 
 /// A Zenoh router, and the configuration of a site that connects to it.
 pub fn router() -> (Session, Config) {
+    let (router, port) = router_and_port();
+    (router, client(port))
+}
+
+pub fn router_and_port() -> (Session, u16) {
     let start = |_| {
         let port = TcpListener::bind("127.0.0.1:0").ok()?.local_addr().ok()?.port();
-        let router = zenoh::open(zenoh_config("router", Some(port), None)).wait().ok()?;
-        Some((router, Config::zenoh(zenoh_config("client", None, Some(port)))))
+        Some((zenoh::open(zenoh_config("router", Some(port), None)).wait().ok()?, port))
     };
     (0..8).find_map(start).expect("no free port")
+}
+
+pub fn client(port: u16) -> Config {
+    Config::zenoh(zenoh_config("client", None, Some(port)))
 }
 
 /// Runs a test, and fails it if it hangs.
@@ -93,4 +110,11 @@ pub fn with_deadline(test: impl FnOnce() + Send + 'static) {
         "the test hangs"
     );
     thread.unwrap().join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+}
+
+/// Waits until `condition` holds, or the test's deadline ends it.
+pub fn eventually(mut condition: impl FnMut() -> bool) {
+    while !condition() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }

@@ -38,6 +38,16 @@ fn a_send_that_is_woken_is_not_delivered_and_holds_no_room() {
 }
 
 #[test]
+fn a_send_that_no_longer_needs_a_detached_reader_is_only_woken() {
+    for ([tx], [rx, tap]) in both!(Tapped()) {
+        let send = waiting(tx.send(1));
+        drop(tap);
+        assert_eq!((send.is_woken(), rx.try_recv()), (true, Err(TryRecvError::Empty)));
+        assert_eq!(send.future.withdraw(), Some(1));
+    }
+}
+
+#[test]
 fn a_future_that_is_never_polled_does_nothing() {
     for ([tx, _], [rx, _], _spare) in buffers(1) {
         let (send, receive) = (tx.send(1), rx.recv());

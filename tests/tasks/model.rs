@@ -77,11 +77,11 @@ impl<'a> Model<'a> {
 }
 
 /// A value goes to the lane of its remainder, and a receiver reads the lane of its index.
-fn run(tx: &[Tx; 2], rx: &[Rx; 2], lanes: usize, places: usize, seed: u64) {
+fn run(tx: &[Tx], rx: &[Rx], lanes: usize, places: usize, seed: u64) {
     let mut rng = fastrand::Rng::with_seed(seed);
     let mut model = Model { lanes: vec![VecDeque::new(); lanes], places, parties: Vec::new() };
     for value in 0..1000 {
-        let (port, count) = (rng.usize(..2), model.parties.len());
+        let (port, count) = (rng.usize(..rx.len()), model.parties.len());
         let (way, lane) = (value as usize % lanes, port % lanes);
         let (tx, rx) = (&tx[port], &rx[port]);
         match rng.u32(..20) {
@@ -125,6 +125,14 @@ fn run(tx: &[Tx; 2], rx: &[Rx; 2], lanes: usize, places: usize, seed: u64) {
 fn futures_streams_and_tries_at_one_buffer_follow_the_model() {
     for (places, seed) in [(1, 1), (2, 2), (3, 3)] {
         buffers(places).for_each(|(tx, rx, _spare)| run(&tx, &rx, 1, places, seed));
+    }
+}
+
+#[test]
+fn futures_streams_and_tries_at_many_ports_of_one_buffer_follow_the_model() {
+    for seed in 0..24 {
+        let (places, used) = (1 + seed as usize % 2, [2, 4, 20][seed as usize % 3]);
+        both!(Crowd(places)).for_each(|(tx, rx)| run(&tx[..used], &rx[..used], 1, places, seed));
     }
 }
 

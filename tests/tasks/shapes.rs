@@ -44,6 +44,12 @@ define! {
     Filter(n: usize, f: impl Fn(&u32) -> bool) [1] [1] { a[0] -> filter(f) -> fifo(n) -> b[0]; }
     Router(n: usize) [1] [2] { a[0] -> fifo(n) -> router() -> b; }
     Hub(n: usize) [2] [2] { a -> merge() -> fifo(n) -> map(|x| x) -> router() -> b; }
+    // So many ports have a long list of steps.
+    Crowd(n: usize) [20] [20] { a -> merge() -> fifo(n) -> router() -> b; }
+    Spilling() [1] [21] {
+        a[0] -> fifo1() -> router() -> (b[0..20], spilt);
+        spilt -> fifo1() -> b[20];
+    }
     Ranked(n: usize) [2] [1] {
         a[0] -> fifo(n) -> high;
         a[1] -> fifo(n) -> low;
@@ -59,6 +65,7 @@ define! {
     Chain() [1] [1] { a[0] -> fifo1() -> fifo1() -> b[0]; }
     Wire() [1] [1] { a[0] -> b[0]; }
     Tee() [1] [2] { a[0] -> fifo1() -> x; x -> b; }
+    Tapped() [1] [2] { a[0] -> fifo1() -> b[0]; a[0] -> detachable() -> b[1]; }
     Lossy() [1] [1] { a[0] -> lossy() -> b[0]; }
     Leaky() [1] [1] { a[0] -> fifo(2) -> lossy() -> b[0]; }
     RankedInputs() [2] [1] { a -> priority() -> fifo1() -> b[0]; }

@@ -116,6 +116,46 @@ fn futures_that_starve_together_all_get_their_turns() {
 }
 
 #[test]
+fn a_crowd_that_starves_together_gets_one_turn_each_and_is_not_woken_as_one() {
+    for ports in [1, 20] {
+        for (tx, rx) in both!(Crowd(1)) {
+            tx[0].try_send(99).unwrap();
+            let send = |n: u32| waiting(tx[n as usize % ports].send(n));
+            let (mut tasks, mut values, mut wakes) =
+                (Vec::from_iter((0..60).map(send)), Vec::new(), 0);
+            for _ in 0..60 * 101 {
+                values.extend(drain(&rx[0]).into_iter().filter(|&n| n != 99));
+                _ = tx[0].try_send(99);
+                tasks.retain_mut(|task| {
+                    wakes += usize::from(task.is_woken());
+                    !task.is_woken() || task.poll().is_pending()
+                });
+                if values.len() == 60 {
+                    break;
+                }
+            }
+            values.sort_unstable();
+            assert!(values.into_iter().eq(0..60));
+            assert!(wakes <= 60 * 5, "each is woken until it is owed a turn, and once for that");
+        }
+    }
+}
+
+#[test]
+fn what_is_kept_for_one_of_many_ports_holds_up_no_step_without_a_port() {
+    for ([tx], rx) in both!(Spilling()) {
+        tx.try_send(0).unwrap();
+        let mut owed = waiting(rx[0].recv());
+        starve(&mut owed, || tx.try_send(1).unwrap(), || rx[1].try_recv().is_ok());
+        let _rivals = Vec::from_iter(rx[2..20].iter().map(|it| waiting(it.recv())));
+        assert_eq!(drain(&rx[20]), [0, 1]);
+        // Now the steps of the rivals have waited longer, and are looked at first.
+        tx.try_send(2).unwrap();
+        assert_eq!(drain(&rx[20]), [2]);
+    }
+}
+
+#[test]
 fn an_owed_receive_does_not_hold_up_the_senders() {
     for ([tx, _], [rx, rival], _spare) in buffers(2) {
         let mut owed = waiting(rx.recv());

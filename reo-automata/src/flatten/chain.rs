@@ -30,6 +30,23 @@ impl Flattener<'_> {
         Ok(Side { groups, is_part: false })
     }
 
+    fn tapped_side(
+        &mut self,
+        items: &[Nodes],
+        direction: Direction,
+        neighbour: Option<&(Mark, Element)>,
+    ) -> Result<Side, Stop> {
+        let primitive = match neighbour {
+            None => return self.side(&[]),
+            Some(&(_, Element::Part(site))) => self.shape.site(site).primitive,
+            Some(_) => None,
+        };
+        let arity =
+            |it: &Primitive| if direction == Direction::Input { it.outputs } else { it.inputs };
+        self.tap = (direction, primitive.filter(|it| arity(it) == Arity::Many).map(|it| it.kind));
+        self.side(items)
+    }
+
     /// The nodes of a tuple, in a row.
     pub(super) fn flat(&mut self, items: &[Nodes]) -> Result<Vec<NodeId>, Stop> {
         Ok(self.side(items)?.flat().nodes)
@@ -38,8 +55,13 @@ impl Flattener<'_> {
     pub(super) fn chain(&mut self, elements: &[(Mark, Element)]) -> Result<(), Stop> {
         // Primitives wait for the second pass, since they may take their size from a neighbour.
         let mut sides: Vec<Option<[Side; 2]>> = Vec::with_capacity(elements.len());
-        for (_, element) in elements {
+        for (at, (_, element)) in elements.iter().enumerate() {
             sides.push(match element {
+                // Each arrow meets the parties in its own way.
+                Element::Nodes(items) if items.iter().any(Nodes::has_parties) => Some([
+                    self.tapped_side(items, Direction::Input, elements.get(at.wrapping_sub(1)))?,
+                    self.tapped_side(items, Direction::Output, elements.get(at + 1))?,
+                ]),
                 Element::Nodes(items) => {
                     let side = self.side(items)?;
                     Some([side.clone(), side])

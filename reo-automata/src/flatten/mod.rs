@@ -8,9 +8,12 @@ use std::collections::BTreeMap;
 pub use chain::unequal_ends;
 
 use crate::Shared;
-use crate::net::{Builder, Fault, Instance, InstanceId, NodeId, Origin, PartId, Role, Stop};
+use crate::net::{
+    Builder, Fault, Instance, InstanceId, Kind, NodeId, Origin, PartId, Role, Stop, Tap,
+};
 use crate::shape::{
-    Block, Body, Direction, FamilyId, LeafId, Mark, Nodes, Rounds, Shape, SiteId, Size, Statement,
+    Block, Body, Direction, FamilyId, LeafId, Mark, Nodes, Party, PartyId, Rounds, Shape, SiteId,
+    Size, Statement,
 };
 
 /// How many parts a connector may have, and how long an array or a loop may be.
@@ -78,7 +81,9 @@ impl Ports {
 
 #[derive(Default)]
 struct Members {
-    /// The elements of a declared array.
+    /// The length of a declared array.
+    len: Option<usize>,
+    /// Its elements, unless a party only refers to them.
     declared: Option<Vec<NodeId>>,
     /// The other nodes, made at their first use.
     used: BTreeMap<Option<u32>, NodeId>,
@@ -94,21 +99,35 @@ pub fn flatten(
     user: Option<(InstanceId, SiteId)>,
     host: &mut dyn Host,
 ) -> Result<Ports, Stop> {
-    let instance = host.builder().add_instance(Instance { shape: shape.clone(), user });
     let families = shape.families.iter().map(|_| Members::default()).collect();
-    let mut flattener = Flattener { shape: &shape, instance, host, families, rounds: Vec::new() };
+    let mut flattener = Flattener::new(&shape, user, families, host);
     flattener.refuse_if_too_large(user.is_none())?;
-    let mut ports = Vec::new();
-    for (family, &direction) in (0..).map(FamilyId).zip(shape.ports.iter()) {
-        flattener.declare(family)?;
-        ports.push((direction, flattener.group(&Nodes::Whole(family))?));
-    }
-    let ports = Ports(ports);
+    let ports = flattener.declare_ports((0..).map(FamilyId).zip(shape.ports.iter().copied()))?;
     match &shape.body {
         Body::Circuit(block) => flattener.block(block)?,
         Body::Alias => return flattener.ports(SiteId(0)),
         Body::Table(table) => flattener.automaton(table, &ports)?,
     }
+    Ok(ports)
+}
+
+/// Adds one party to the host's net, which is empty. `lens` has the length of each declared array that
+/// the parties share. It gets nodes of its own for those that it mentions.
+///
+/// # Errors
+///
+/// The first fault that the host does not recover from.
+pub fn flatten_party(
+    shape: Shared<Shape>,
+    party: PartyId,
+    lens: &[Option<usize>],
+    host: &mut dyn Host,
+) -> Result<Ports, Stop> {
+    let families = lens.iter().map(|&len| Members { len, ..Members::default() }).collect();
+    let mut flattener = Flattener::new(&shape, None, families, host);
+    let Party { ports, block, .. } = &shape.parties[party.index()];
+    let ports = flattener.declare_ports(ports.iter().copied())?;
+    flattener.block(block)?;
     Ok(ports)
 }
 
@@ -118,9 +137,22 @@ struct Flattener<'a> {
     host: &'a mut dyn Host,
     families: Vec<Members>,
     rounds: Vec<usize>,
+    /// For a `field.node` in the nodes that are being made: see [`Tap`].
+    tap: (Direction, Option<Kind>),
 }
 
-impl Flattener<'_> {
+impl<'a> Flattener<'a> {
+    /// Begins a new instance of the shape in the host's net.
+    fn new(
+        shape: &'a Shared<Shape>,
+        user: Option<(InstanceId, SiteId)>,
+        families: Vec<Members>,
+        host: &'a mut dyn Host,
+    ) -> Self {
+        let instance = host.builder().add_instance(Instance { shape: shape.clone(), user });
+        Self { shape, instance, host, families, rounds: Vec::new(), tap: (Direction::Input, None) }
+    }
+
     fn fault(&self, mark: Mark, message: String) -> Fault {
         Fault { instance: self.instance, mark, message }
     }
@@ -160,6 +192,17 @@ impl Flattener<'_> {
         evaluate(size, self.instance, &self.rounds, &mut |leaf| self.host.leaf(leaf, &self.rounds))
     }
 
+    fn declare_ports(
+        &mut self,
+        ports: impl Iterator<Item = (FamilyId, Direction)>,
+    ) -> Result<Ports, Stop> {
+        let groups = ports.map(|(family, direction)| {
+            self.declare(family)?;
+            Ok((direction, self.group(&Nodes::Whole(family))?))
+        });
+        groups.collect::<Result<_, _>>().map(Ports)
+    }
+
     fn declare(&mut self, id: FamilyId) -> Result<(), Stop> {
         let family = self.shape.family(id);
         let mut members = Members::default();
@@ -172,6 +215,7 @@ impl Flattener<'_> {
                 instance: self.instance,
                 role: Role::Named(id, Some(index)),
             });
+            members.len = Some(len);
             members.declared =
                 Some(origins.map(|origin| self.host.builder().add_node(origin)).collect());
             self.spend(size.mark)?;
@@ -198,7 +242,7 @@ impl Flattener<'_> {
         size: &Size,
     ) -> Result<Vec<NodeId>, Stop> {
         let name = &self.shape.family(id).name;
-        if let Some(len) = self.families[id.0 as usize].declared.as_ref().map(Vec::len)
+        if let Some(len) = self.families[id.0 as usize].len
             && last >= len
         {
             let elements = if len == 1 { "element" } else { "elements" };
@@ -213,10 +257,18 @@ impl Flattener<'_> {
 
     fn group(&mut self, nodes: &Nodes) -> Result<Group, Stop> {
         let (nodes, is_array) = match nodes {
-            Nodes::Whole(id) => match &self.families[id.0 as usize].declared {
-                Some(nodes) => (nodes.clone(), true),
+            Nodes::Whole(id) => match self.families[id.0 as usize].len {
+                Some(len) => ((0..len as u32).map(|it| self.node(*id, Some(it))).collect(), true),
                 None => (vec![self.node(*id, None)], false),
             },
+            Nodes::Parties(family, _) => {
+                let (origin, (direction, hub)) =
+                    (self.origin(Role::Named(*family, None)), self.tap);
+                let builder = self.host.builder();
+                let node = builder.add_node(origin);
+                builder.taps.push(Tap { node, family: *family, direction, hub });
+                (vec![node], false)
+            }
             Nodes::Index(id, size) => {
                 let index = self.size(size)?;
                 (self.elements(*id, index, index, size)?, false)

@@ -6,7 +6,9 @@
 use std::ops::Range;
 
 use super::{End, Net, PartId};
-use crate::part::{Buffer, Call, Condition, Ends, Flow, Guard, Kind, Row, Source, Transition};
+use crate::part::{
+    Buffer, Call, Condition, Direction, Ends, Flow, Gate, Guard, Kind, Row, Source, Transition,
+};
 
 const PASS: Transition = Transition {
     inputs: Ends::NONE,
@@ -30,7 +32,7 @@ impl Net {
             Kind::Lossy | Kind::Filter | Kind::Detachable => 2,
             Kind::Buffer(Buffer::Constant) => 1,
             Kind::Buffer(Buffer::Fifo1) => 2,
-            Kind::Buffer(_) => 3,
+            Kind::Buffer(_) | Kind::Gate(_) => 3,
             Kind::Table(table) => self.table(table).rows.len() as u32,
         }
     }
@@ -91,6 +93,17 @@ impl Net {
                 ..all
             },
             Kind::SyncDrain => all,
+            Kind::Gate(direction) => {
+                let [outside, inside] =
+                    [Gate::Inside, Gate::Skip].map(|it| alternative != it as u32);
+                let is_entrance = direction == Direction::Input;
+                Transition {
+                    inputs: only_if(all_inputs, if is_entrance { outside } else { inside }),
+                    outputs: only_if(all_outputs, if is_entrance { inside } else { outside }),
+                    needs: Some(Condition::State(alternative)),
+                    ..PASS
+                }
+            }
             Kind::Seq => Transition {
                 inputs: Ends::one(alternative),
                 needs: Some(Condition::State(alternative)),
@@ -120,6 +133,8 @@ impl Net {
         let output = end.index - part.inputs;
         match part.kind {
             Kind::Input => Source::Port,
+            // Like that of an open port, the value is not known.
+            Kind::Gate(_) if alternative != Gate::Pass as u32 => Source::Port,
             Kind::Buffer(_) => Source::Cell,
             Kind::Function(_) => Source::Result(output),
             Kind::Node | Kind::Priority => Source::Input(alternative),

@@ -2,11 +2,11 @@
 
 use super::{End, Kind, Net, Part, PartId, Table, TableId};
 use crate::Shared;
-use crate::shape::{Direction, FamilyId, Mark, Shape, SiteId};
+use crate::shape::{Direction, Family, FamilyId, Mark, Shape, SiteId};
 
 /// Names a node while a net is built.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NodeId(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(crate) u32);
 
 /// Names one use of a definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,7 +22,7 @@ pub struct Instance {
 }
 
 /// Where in the source a part or node comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
     /// The use of a definition that it belongs to.
     pub instance: InstanceId,
@@ -31,7 +31,7 @@ pub struct Origin {
 }
 
 /// What a part or node is in its definition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// A node or port, with its index if it is in an array.
     Named(FamilyId, Option<u32>),
@@ -48,11 +48,20 @@ impl Role {
     /// What the user calls it.
     pub fn name(self, shape: &Shape) -> String {
         match self {
-            Self::Named(family, None) => shape.family(family).name.to_string(),
-            Self::Named(family, Some(index)) => format!("{}[{index}]", shape.family(family).name),
+            Self::Named(..) => self.name_in_party(shape, None),
             Self::Site(site) | Self::Beside(site, ..) => format!("{}()", shape.site(site).name),
             Self::Whole => format!("{}()", shape.name),
         }
+    }
+
+    /// The same for a node, which may be one of the party with this number: `readers[2].hear`.
+    pub fn name_in_party(self, shape: &Shape, number: Option<u64>) -> String {
+        let Self::Named(family, index) = self else { return self.name(shape) };
+        let subscript = |it: Option<u64>| it.map(|it| format!("[{it}]")).unwrap_or_default();
+        let Family { name, party, .. } = shape.family(family);
+        let party =
+            party.map(|it| format!("{}{}.", shape.parties[it.index()].name, subscript(number)));
+        format!("{}{name}{}", party.unwrap_or_default(), subscript(index.map(u64::from)))
     }
 
     /// Where it is written.
@@ -88,7 +97,7 @@ pub enum Stop {
 }
 
 /// Something that an arrow starts or ends at.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Terminal {
     /// A node.
     Node(NodeId),
@@ -96,19 +105,32 @@ pub enum Terminal {
     End(End),
 }
 
-#[derive(Debug)]
-struct Node {
-    origin: Origin,
+/// A place where `field.node` is written, which the arrows of parties will meet.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tap {
+    /// It stands for the parties among the other nodes.
+    pub(crate) node: NodeId,
+    pub(crate) family: FamilyId,
+    /// Whether values go into the parties.
+    pub(crate) direction: Direction,
+    /// The primitive at whose many ends it stands, if any.
+    pub(crate) hub: Option<Kind>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub(crate) origin: Origin,
     arrows_in: u32,
     arrows_out: u32,
 }
 
 /// A net under construction.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Builder {
-    net: Net,
-    nodes: Vec<Node>,
-    arrows: Vec<(Terminal, Terminal)>,
+    pub(crate) net: Net,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) arrows: Vec<(Terminal, Terminal)>,
+    pub(crate) taps: Vec<Tap>,
     limit: usize,
     work: usize,
 }
@@ -126,9 +148,10 @@ impl Builder {
             origins: Vec::new(),
             instances: Vec::new(),
             ports: Vec::new(),
+            seats: Vec::new(),
             cyclic: false,
         };
-        Self { net, nodes: Vec::new(), arrows: Vec::new(), limit, work: 0 }
+        Self { net, nodes: Vec::new(), arrows: Vec::new(), taps: Vec::new(), limit, work: 0 }
     }
 
     /// The most parts that the net may have.
@@ -168,6 +191,11 @@ impl Builder {
         self.net.origins.push(origin);
         self.net.peers.extend((0..inputs + outputs).map(|index| End { part, index }));
         part
+    }
+
+    /// What has been added, with no wire joined yet.
+    pub fn net(&self) -> &Net {
+        &self.net
     }
 
     /// Looks up a part that was added.
@@ -222,6 +250,23 @@ impl Builder {
             let message = format!("no arrow {side} `{}`", role.name(shape));
             Fault { instance, mark: role.mark(shape), message }
         })
+    }
+
+    /// [Finishes](Self::finish) a net that is to run.
+    ///
+    /// # Errors
+    ///
+    /// Its first fault, with the uses of definitions that this refers to.
+    pub fn check(self) -> Result<Net, (Fault, Vec<Instance>)> {
+        if let Some(fault) = self.dangling().next() {
+            return Err((fault, self.instances().to_vec()));
+        }
+        let net = self.finish();
+        let fault = net.guard_faults().next();
+        match fault {
+            Some(fault) => Err((fault, net.instances)),
+            None => Ok(net),
+        }
     }
 
     /// Joins everything up. A dangling node becomes a part that never fires, or a drain.

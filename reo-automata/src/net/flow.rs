@@ -47,7 +47,7 @@ impl Net {
     /// using part. A value also gets past the parts that are `transparent`. The answer is that part.
     fn destinations(
         &self,
-        counts: impl Fn(Kind, Use) -> bool,
+        counts: impl Fn(PartId, Use) -> bool,
         transparent: impl Fn(Kind) -> bool,
     ) -> Vec<Option<PartId>> {
         let mut reached = vec![None; self.end_count()];
@@ -56,7 +56,7 @@ impl Net {
         for part in self.parts() {
             self.uses(part, |index, usage| match usage {
                 Use::Passed(output) => passes.push((End { part, index: output }, index)),
-                _ if counts(self.kind(part), usage) => work.push((End { part, index }, part)),
+                _ if counts(part, usage) => work.push((End { part, index }, part)),
                 _ => {}
             });
         }
@@ -90,9 +90,11 @@ impl Net {
         self.part(part).output_ends().map(move |index| End { part, index })
     }
 
-    /// The nodes that may give one value to two takers, and so need it to be `Clone`.
-    pub fn copying_nodes(&self) -> Vec<PartId> {
-        let taken = self.destinations(|_, usage| usage == Use::Taken, |_| false);
+    /// The nodes that may give one value to two takers, and so need it to be `Clone`. Only the takers that
+    /// are `present` count.
+    pub fn copying_nodes(&self, present: impl Fn(PartId) -> bool) -> Vec<PartId> {
+        let taken =
+            self.destinations(|part, usage| usage == Use::Taken && present(part), |_| false);
         let takers = |part| self.outputs(part).filter(|&end| taken[self.end_index(end)].is_some());
         self.parts()
             .filter(|&part| self.kind(part) == Kind::Node && takers(part).count() > 1)
@@ -102,14 +104,15 @@ impl Net {
     /// For each part, whether it is a buffer whose values somebody may look at, then or later.
     pub fn observed_buffers(&self) -> Vec<bool> {
         let is_buffer = |kind| matches!(kind, Kind::Buffer(_));
-        let seen = self.destinations(|kind, _| !is_buffer(kind), is_buffer);
+        let seen = self.destinations(|part, _| !is_buffer(self.kind(part)), is_buffer);
         let is_seen = |part| self.outputs(part).any(|end| seen[self.end_index(end)].is_some());
         self.parts().map(|part| is_buffer(self.kind(part)) && is_seen(part)).collect()
     }
 
     /// For each output end, a part whose guard may look at its value in the same step.
     fn testers(&self) -> Vec<Option<PartId>> {
-        let is_pure = |kind| matches!(kind, Kind::Function(Call::Inspect | Call::Rearrange));
+        let is_pure =
+            |kind| matches!(kind, Kind::Function(Call::Inspect | Call::Rearrange | Call::Muster));
         self.destinations(|_, usage| usage == Use::Tested, is_pure)
     }
 
@@ -199,7 +202,7 @@ impl Net {
     ///
     /// Elsewhere the read can go first in a step of its own, to the same effect. That fails where the
     /// read waits for the write, which takes a loop through the clusters; and where the writer's cluster
-    /// would sooner drop or pass over a value than wait.
+    /// would sooner drop or pass over a value than wait for room.
     pub fn joint_buffers(&self) -> Vec<bool> {
         let is_joinable = |part| {
             matches!(self.kind(part), Kind::Buffer(_))
@@ -221,22 +224,28 @@ impl Net {
             onward[writer(buffer)].push(clusters[buffer.index()] as usize);
             entering[clusters[buffer.index()] as usize] += 1;
         }
+        // Peels off the clusters that no loop leads to, and nothing else that is counted as entering.
+        let peel = |mut entering: Vec<u32>| {
+            let mut free = Vec::from_iter((0..entering.len()).filter(|&it| entering[it] == 0));
+            while let Some(cluster) = free.pop() {
+                for &next in &onward[cluster] {
+                    entering[next] -= 1;
+                    if entering[next] == 0 {
+                        free.push(next);
+                    }
+                }
+            }
+            entering
+        };
+        let blocks = |part| matches!(self.kind(part), Kind::Buffer(buffer) if buffer.blocks());
+        let by_loops = buffers.iter().any(|&it| !blocks(it)).then(|| peel(entering.clone()));
         for part in self.parts().filter(|&part| self.kind(part).has_preference()) {
             entering[clusters[part.index()] as usize] += 1;
         }
-        // Peel off the clusters that no loop and no preference leads to.
-        let mut free: Vec<usize> =
-            (0..self.part_count()).filter(|&cluster| entering[cluster] == 0).collect();
-        while let Some(cluster) = free.pop() {
-            for &next in &onward[cluster] {
-                entering[next] -= 1;
-                if entering[next] == 0 {
-                    free.push(next);
-                }
-            }
-        }
+        let by_either = peel(entering);
         for buffer in buffers {
-            joint[buffer.index()] = entering[writer(buffer)] > 0;
+            let reached = by_loops.as_ref().filter(|_| !blocks(buffer)).unwrap_or(&by_either);
+            joint[buffer.index()] = reached[writer(buffer)] > 0;
         }
         joint
     }

@@ -6,14 +6,19 @@
 mod automata;
 mod builder;
 mod flow;
+mod looks;
 mod queues;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::Digest;
+use crate::shape::PartyId;
 
 pub use builder::{Builder, Fault, Instance, InstanceId, NodeId, Origin, Role, Stop, Terminal};
+
+pub(crate) use builder::Tap;
 
 pub use crate::part::*;
 
@@ -61,12 +66,14 @@ impl Part {
 /// A flattened connector.
 #[derive(Clone, Debug)]
 pub struct Net {
-    parts: Vec<Part>,
+    pub(crate) parts: Vec<Part>,
     peers: Vec<End>,
     tables: Vec<Table>,
     origins: Vec<Origin>,
     instances: Vec<Instance>,
-    ports: Vec<Vec<PartId>>,
+    pub(crate) ports: Vec<Vec<PartId>>,
+    /// For each seat its parts, its block, and the number of the party that has taken it.
+    pub(crate) seats: Vec<(Range<u32>, PartyId, OnceLock<u64>)>,
     cyclic: bool,
 }
 
@@ -142,10 +149,39 @@ impl Net {
         &self.instances
     }
 
-    /// What the user calls a part: `tails[2]`, `x` or `fifo1()`.
+    /// What the user calls a part: `tails[2]`, `x`, `readers[0].hear` or `fifo1()`.
     pub fn name(&self, part: PartId) -> String {
         let origin = self.origin(part);
-        origin.role.name(&self.instance(origin.instance).shape)
+        origin.role.name_in_party(&self.instance(origin.instance).shape, self.sitter(part))
+    }
+
+    /// The [seat](crate::party::Seat) that a part is in, unless it is a node or belongs to no party.
+    pub fn seat_of(&self, part: PartId) -> Option<usize> {
+        let at = self.seats.partition_point(|(parts, ..)| parts.end <= part.0);
+        self.seats.get(at).filter(|(parts, ..)| parts.contains(&part.0)).map(|_| at)
+    }
+
+    /// Notes the number of the party that takes a seat. Each is taken once.
+    pub fn seat(&self, seat: usize, number: u64) {
+        self.seats[seat].2.get_or_init(|| number);
+    }
+
+    /// The number of the party that a part belongs to.
+    pub fn sitter(&self, part: PartId) -> Option<u64> {
+        self.seats[self.seat_of(part)?].2.get().copied()
+    }
+
+    /// What the user calls that party: `readers[2]`.
+    pub fn party_name(&self, part: PartId) -> Option<String> {
+        let (_, block, number) = &self.seats[self.seat_of(part)?];
+        let owner = self.instances.iter().find(|it| !it.shape.parties.is_empty())?;
+        Some(format!("{}[{}]", owner.shape.parties[block.index()].name, number.get()?))
+    }
+
+    /// Whether a part is a buffer that may start with values.
+    pub fn is_filled(&self, part: PartId) -> bool {
+        let Origin { instance, role: Role::Site(site) } = self.origin(part) else { return false };
+        self.instance(instance).shape.site(site).primitive.is_some_and(|it| it.is_filled)
     }
 
     /// Whether the wiring has a loop that passes no buffer.

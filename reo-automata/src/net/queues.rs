@@ -20,9 +20,11 @@ impl Net {
                 }
                 Kind::Node | Kind::Priority => is_input || onward.len() == 1,
                 Kind::Function(Call::Signal) => false,
-                Kind::Function(_) | Kind::Router | Kind::Route | Kind::Detachable => {
-                    onward.len() == 1
-                }
+                Kind::Function(_)
+                | Kind::Router
+                | Kind::Route
+                | Kind::Detachable
+                | Kind::Gate(_) => onward.len() == 1,
                 Kind::Filter | Kind::Lossy => !is_input,
                 _ => false,
             };

@@ -3,6 +3,15 @@
 use super::transition::Call;
 use crate::{List, Text};
 
+/// Which way values pass a port, or a side of a part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Direction {
+    /// Into the connector, part or party.
+    Input,
+    /// Out of it.
+    Output,
+}
+
 /// What a part does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -34,6 +43,26 @@ pub enum Kind {
     Buffer(Buffer),
     /// An automaton that a user defined. Its alternatives are its rows.
     Table(TableId),
+    /// An arrow into or out of a party. Its alternative is the [`Gate`] that its state names.
+    Gate(Direction),
+}
+
+/// What an arrow between a party and the rest does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    /// It is there, and passes values.
+    Pass,
+    /// It is not there, and a step that needs all parties goes on without it.
+    Skip,
+    /// It fires on the party's side alone, as if the rest were ready. No arrow is ever in this state.
+    Inside,
+    /// It is not there, and has no alternative.
+    Shut,
+}
+
+impl Gate {
+    /// How many states there are.
+    pub const STATES: u32 = 4;
 }
 
 /// The kinds of buffer. Their alternatives are [`READ`](Self::READ), [`WRITE`](Self::WRITE) and

@@ -3,5 +3,5 @@
 mod kind;
 mod transition;
 
-pub use kind::{Buffer, Kind, Row, RowGuard, Table, TableId};
+pub use kind::{Buffer, Direction, Gate, Kind, Row, RowGuard, Table, TableId};
 pub use transition::{Call, Condition, Ends, Flow, Guard, Source, Transition};

@@ -9,6 +9,8 @@ pub enum Call {
     Update,
     /// Takes them, but can give them back, so a guard may see its results: `zip`, `share`.
     Rearrange,
+    /// The same, for the values of those parties that are present.
+    Muster,
     /// Only looks at its one argument.
     Inspect,
     /// Needs no value, and gives `()`.

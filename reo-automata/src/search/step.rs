@@ -20,6 +20,12 @@ impl Choice {
             && matches!(net.kind(self.part), Kind::Buffer(_))
             && !joint[self.part.index()]
     }
+
+    /// Whether its part would prefer another alternative.
+    #[inline]
+    pub fn is_second(self, net: &Net) -> bool {
+        self.alternative > 0 && net.kind(self.part).has_preference()
+    }
 }
 
 /// A transition for each part that takes part. The others idle.

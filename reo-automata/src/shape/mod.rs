@@ -7,8 +7,9 @@ mod size;
 
 pub use size::{Expr, LeafId, Operator, Size};
 
+pub use crate::part::Direction;
 use crate::part::{Kind, Table};
-use crate::{List, Text};
+use crate::{List, Shared, Text};
 
 /// Names some tokens of a definition. Only the macro knows which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,13 +28,15 @@ pub struct FamilyId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SiteId(pub u32);
 
-/// Which way values pass a port, or a side of a part.
+/// Names a [`Party`] block of a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Direction {
-    /// Into the connector or part.
-    Input,
-    /// Out of it.
-    Output,
+pub struct PartyId(pub u32);
+
+impl PartyId {
+    /// The block's place in tables that have an entry for every block.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// A definition.
@@ -51,6 +54,19 @@ pub struct Shape {
     pub is_parallel: bool,
     /// What lies between its ports.
     pub body: Body,
+    /// Its `party` blocks.
+    pub parties: List<Party>,
+}
+
+/// Wiring that is made anew for each party that joins.
+#[derive(Clone, Debug)]
+pub struct Party {
+    /// The name of its joiner.
+    pub name: Text,
+    /// Its ports, in the order written.
+    pub ports: List<(FamilyId, Direction)>,
+    /// Its other nodes and its statements.
+    pub block: Block,
 }
 
 impl Shape {
@@ -85,6 +101,8 @@ pub struct Family {
     pub mark: Mark,
     /// Its length, if it is a declared array.
     pub len: Option<Size>,
+    /// The block that declares it, if each party has its own.
+    pub party: Option<PartyId>,
 }
 
 /// A place where a part is used. In a loop, it makes one part each round.
@@ -98,6 +116,8 @@ pub struct Site {
     pub primitive: Option<Primitive>,
     /// Arguments that are arithmetic on sizes. They are tried first, so `n - 1` at 0 is a fault.
     pub sizes: List<Size>,
+    /// For a definition in a `party` block: its shape, which tells what parties will do before any has joined.
+    pub shape: Option<Shared<Shape>>,
 }
 
 /// The automaton and ends of a primitive.
@@ -109,6 +129,8 @@ pub struct Primitive {
     pub inputs: Arity,
     /// Its outputs.
     pub outputs: Arity,
+    /// Whether it may start with values.
+    pub is_filled: bool,
 }
 
 /// How many ends a primitive has on one side.
@@ -175,4 +197,17 @@ pub enum Nodes {
     Slice(FamilyId, Size, Size),
     /// A tuple within a tuple, which counts as an array.
     Tuple(List<Nodes>),
+    /// `field.node`: a node of every party that is present.
+    Parties(FamilyId, Mark),
+}
+
+impl Nodes {
+    /// Whether a `field.node` is among them.
+    pub fn has_parties(&self) -> bool {
+        match self {
+            Self::Parties(..) => true,
+            Self::Tuple(items) => items.iter().any(Self::has_parties),
+            _ => false,
+        }
+    }
 }

@@ -86,6 +86,7 @@ impl Scope<'_> {
                 format!("{}[{}..{}]", shape.family(*family).name, self.index(from), self.index(to))
             }
             Nodes::Tuple(items) => self.tuple(items),
+            Nodes::Parties(family, _) => Role::Named(*family, None).name(shape),
         };
         match items {
             [only] => item(only),

@@ -13,17 +13,18 @@ use reo_automata::verify::Code;
 use syn::Expr;
 use syn::visit::{self, Visit};
 
-use super::spelling;
-use crate::flatten::{Flat, elements};
+use crate::flatten::{Flat, Flattened, elements};
+use crate::import::Target;
+use crate::library::Library;
 use crate::primitives::{Argument, Typing};
-use crate::resolve::{Definition, Library, Site, Target};
-use crate::tokens::{as_ident, mentions, name, peel};
+use crate::resolve::{Resolved, Site};
+use crate::tokens::{as_ident, mentions, name, peel, spelling};
 
 /// Longer code is cut short in messages.
 const MAX_TEXT: usize = 40;
 
 pub(super) struct Coder<'a> {
-    pub library: &'a Library,
+    pub library: &'a Library<Flattened>,
     pub flat: &'a Flat,
 }
 
@@ -75,7 +76,7 @@ impl<'a> Coder<'a> {
         }
     }
 
-    fn definition(&self, instance: InstanceId) -> &'a Definition {
+    fn definition(&self, instance: InstanceId) -> &'a Resolved {
         &self.library[self.flat.definitions[instance.0 as usize]]
     }
 
@@ -135,7 +136,7 @@ impl<'a> Coder<'a> {
 }
 
 /// Code together with what its variables stand for and, if that matters, where it is written.
-fn closed(mut text: String, bindings: &[(&Ident, Code)], home: Option<&Definition>) -> Code {
+fn closed(mut text: String, bindings: &[(&Ident, Code)], home: Option<&Resolved>) -> Code {
     let values: Vec<&Code> = bindings.iter().map(|(_, value)| value).collect();
     let identity = digest((&text, values, home.map(|home| spelling(&home.syntax.tokens))));
     if let Some((end, _)) = text.char_indices().nth(MAX_TEXT) {
@@ -178,7 +179,7 @@ fn element(values: &Expr, nth: usize) -> Option<Expr> {
 }
 
 /// Whether an expression names anything but its own variables, parameters and loop variables.
-fn names_items(expr: &Expr, definition: &Definition, place: Place) -> bool {
+fn names_items(expr: &Expr, definition: &Resolved, place: Place) -> bool {
     struct Finder {
         known: Vec<String>,
         found: bool,

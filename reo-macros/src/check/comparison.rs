@@ -11,10 +11,10 @@ use reo_automata::net::{Kind, PartId};
 use reo_automata::verify::{Connector, Vocabulary, describe};
 
 use super::prose::{Message, list, numbered, operations};
-use super::{Outcome, Subject};
+use super::{Outcome, Subject, settings};
 use crate::errors::nearest;
-use crate::flatten::Flat;
-use crate::resolve::{DefId, Library};
+use crate::flatten::{Flattened, Obstacle, Setting, flatten_at};
+use crate::library::{DefId, Library};
 use crate::tokens::name;
 
 /// A second or two in an unoptimised macro. The user has asked for this, and gets no answer past it.
@@ -34,7 +34,7 @@ struct Claim<'a> {
     names: [&'a Ident; 2],
 }
 
-pub(super) fn check(library: &Library, flats: &[Option<Flat>], id: DefId, outcome: &mut Outcome) {
+pub(super) fn check(library: &Library<Flattened>, id: DefId, outcome: &mut Outcome) {
     let syntax = &library[id].syntax;
     let refined = syntax.options.refines.iter().map(|other| (Relation::Refines, other));
     let equal = syntax.options.equivalent.iter().map(|other| (Relation::Equivalent, other));
@@ -42,8 +42,20 @@ pub(super) fn check(library: &Library, flats: &[Option<Flat>], id: DefId, outcom
         let claim = Claim { relation, names: [&syntax.name, written] };
         let verdict = match library.lookup(id, written) {
             // Its own errors have been reported.
-            Some(other) if [id, other].iter().any(|&id| library[id].shape.is_none()) => continue,
-            Some(other) => claim.verify(library, flats, [id, other]),
+            Some(other) if [id, other].iter().any(|&id| !library.is_sound(id)) => continue,
+            Some(other) if [id, other].iter().any(|&id| !library[id].joiners.is_empty()) => {
+                Err(Message::new(
+                    "definitions with parties cannot be compared, as their ports are not fixed"
+                        .into(),
+                ))
+            }
+            Some(other) if outcome.settings.is_empty() => {
+                claim.verify(library, [id, other], Setting::NONE)
+            }
+            Some(other) => outcome.settings.iter().try_for_each(|setting| {
+                let verdict = claim.verify(library, [id, other], setting);
+                verdict.map_err(|message| message.qualified(&settings::when(setting)))
+            }),
             None => Err(unknown(library, id, &name(written))),
         };
         match verdict {
@@ -53,7 +65,7 @@ pub(super) fn check(library: &Library, flats: &[Option<Flat>], id: DefId, outcom
     }
 }
 
-fn unknown(library: &Library, user: DefId, wanted: &str) -> Message {
+fn unknown(library: &Library<Flattened>, user: DefId, wanted: &str) -> Message {
     let mut message = Message::new(format!("cannot find a definition named `{wanted}`"));
     message.help(&match nearest(wanted, library.visible(user)) {
         Some(near) => format!("did you mean `{near}`?"),
@@ -100,19 +112,29 @@ impl Claim<'_> {
         )
     }
 
+    /// A setting gives values to the parameters of both, which match by name.
     fn verify(
         &self,
-        library: &Library,
-        flats: &[Option<Flat>],
+        library: &Library<Flattened>,
         ids: [DefId; 2],
+        setting: &Setting,
     ) -> Result<(), Message> {
+        let flats =
+            ids.map(|id| (!setting.0.is_empty()).then(|| flatten_at(library, id, setting, 1)));
         let subject = |side: Side| {
-            let id = ids[side as usize];
-            let flat = flats[id.index()].as_ref().ok_or_else(|| {
-                let reason = format!("the sizes of {} are known only at run time", self.name(side));
+            let (id, name) = (ids[side as usize], self.name(side));
+            let flat = match &flats[side as usize] {
+                Some(Err(Obstacle::Invalid(.., fault))) => {
+                    let help = "give `check` only values with which both can be built";
+                    return Err(self.undecided(&format!("in {name}, {fault}"), help));
+                }
+                Some(flat) => flat.as_ref().ok(),
+                None => library[id].flat.as_ref(),
+            };
+            let flat = flat.ok_or_else(|| {
                 self.undecided(
-                    &reason,
-                    "compare aliases with literal sizes, such as `connector Three = Name(3);`",
+                    &format!("the sizes of {name} are known only at run time"),
+                    "compare aliases with literal sizes, such as `connector Three = Name(3);`, or add `check(n = 1..=3)`",
                 )
             });
             flat.map(|flat| Subject::new(library, id, flat).listed_within(LISTING))

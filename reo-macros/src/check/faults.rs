@@ -21,7 +21,8 @@ pub fn dead_ports(
         let own: Vec<PartId> =
             parts.iter().copied().filter(|part| dead.ports.binary_search(part).is_ok()).collect();
         if own.len() > 1 && own.len() == parts.len() {
-            names.push(format!("`{}[..]`", name(&port.name)));
+            let party = connector.net.party_name(own[0]).map(|it| it + ".").unwrap_or_default();
+            names.push(format!("`{party}{}[..]`", name(&port.name)));
         } else {
             names.extend(own.into_iter().map(|part| quoted(connector, part)));
         }
@@ -102,6 +103,8 @@ fn explain(subject: &Subject, connector: Connector, cause: &Cause, message: &mut
             "{} would have to give different answers to the same test of one value",
             list(&parts(tests), "and")
         )),
+        Cause::PassedOver(choosers) => message
+            .note(&format!("{} always has a step that it prefers", list(&parts(choosers), "or"))),
         Cause::Missing => {}
     }
 }
@@ -119,6 +122,9 @@ fn advice(connector: Connector, cause: &Cause) -> Option<&'static str> {
             Some("values cannot move in a loop of full buffers; add an empty `fifo1()`")
         }
         Cause::Lacks(.., cause) => advice(connector, cause),
+        Cause::PassedOver(_) => Some(
+            "`merge()` takes its inputs in turn; `priority()` takes a later one only while no earlier one can fire",
+        ),
         Cause::Loop(_) => Some(
             "break the loop with a buffer that starts with a value, such as `fifo_from(1, [start])`",
         ),
@@ -165,7 +171,7 @@ fn position(subject: &Subject, connector: Connector, part: PartId, state: u32) -
     match connector.net.kind(part) {
         Kind::Seq => format!("at the turn of its input {}", state + 1),
         Kind::Detachable => "cut off while all outputs are open".into(),
-        _ => match subject.machine(part).and_then(|machine| machine.states.get(state as usize)) {
+        _ => match subject.automaton(part).and_then(|it| it.states.get(state as usize)) {
             Some(state) => format!("in state `{}`", name(state)),
             None => "ready".into(),
         },

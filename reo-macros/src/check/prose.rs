@@ -36,9 +36,19 @@ impl Message {
         }
     }
 
+    pub fn qualified(self, circumstance: &str) -> Self {
+        Self(qualified(&self.0, circumstance))
+    }
+
     pub fn at(self, tokens: impl ToTokens) -> syn::Error {
         syn::Error::new_spanned(tokens, self.0)
     }
+}
+
+/// The same message, with a circumstance at the end of its first clause.
+pub fn qualified(message: &str, circumstance: &str) -> String {
+    let (headline, rest) = message.split_at(message.find(['\n', ';']).unwrap_or(message.len()));
+    format!("{headline} {circumstance}{rest}")
 }
 
 /// `a`, `a and b`, `a, b and c`.

@@ -11,13 +11,13 @@ use reo_automata::verify::{Arguments, Capacity, Code, Connector};
 use syn::Type;
 
 use super::code::Coder;
-use crate::flatten::Flat;
-use crate::machine::Machine;
-use crate::resolve::{DefId, Library};
+use crate::flatten::{Flat, Flattened};
+use crate::library::{DefId, Library};
+use crate::resolve::automaton::Automaton;
 use crate::syntax::Port;
 
 pub struct Subject<'a> {
-    pub library: &'a Library,
+    pub library: &'a Library<Flattened>,
     pub id: DefId,
     pub flat: &'a Flat,
     steps: Option<Cow<'a, [ComposedStep]>>,
@@ -28,7 +28,7 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(library: &'a Library, id: DefId, flat: &'a Flat) -> Self {
+    pub fn new(library: &'a Library<Flattened>, id: DefId, flat: &'a Flat) -> Self {
         let mut subject = Self {
             library,
             id,
@@ -59,13 +59,24 @@ impl<'a> Subject<'a> {
 
     /// Each declaration of ports, with its parts.
     pub(super) fn ports(&self) -> impl Iterator<Item = (&'a Port, &'a Vec<PartId>)> + use<'a> {
-        self.library[self.id].ports.iter().zip(self.flat.net.ports())
+        let blocks = self
+            .library
+            .party_owner(self.id)
+            .map_or(&[][..], |id| &self.library[id].syntax.parties);
+        let own = &self.library[self.id].ports;
+        let declared: usize = blocks.iter().map(|block| block.ports.len()).sum();
+        let attendance =
+            (self.flat.net.ports().len() - own.len()).checked_div(declared).unwrap_or(0);
+        let others = blocks
+            .iter()
+            .flat_map(move |block| std::iter::repeat_n(&block.ports, attendance).flatten());
+        own.iter().chain(others).zip(self.flat.net.ports())
     }
 
-    /// The automaton or dataflow that a part is.
-    pub(super) fn machine(&self, part: PartId) -> Option<&'a Machine> {
+    /// The automaton that a part is.
+    pub(super) fn automaton(&self, part: PartId) -> Option<&'a Automaton> {
         let instance = self.flat.net.origin(part).instance;
-        self.library[self.flat.definitions[instance.0 as usize]].machine.as_ref()
+        self.library[self.flat.definitions[instance.0 as usize]].automaton()
     }
 
     fn coder(&self) -> Coder<'a> {
@@ -122,12 +133,12 @@ impl Arguments for Subject<'_> {
     }
 
     fn awaited(&self, automaton: PartId, row: u32) -> &[String] {
-        let row = self.machine(automaton).and_then(|machine| machine.awaited.get(row as usize));
+        let row = self.automaton(automaton).and_then(|it| it.awaited.get(row as usize));
         row.map_or(&[], Vec::as_slice)
     }
 
     fn is_total(&self, automaton: PartId, test: u32) -> bool {
-        self.machine(automaton)
-            .is_some_and(|machine| machine.is_total.get(test as usize) == Some(&true))
+        self.automaton(automaton)
+            .is_some_and(|it| it.tests.get(test as usize).is_some_and(|test| it.is_total(test)))
     }
 }

@@ -2,7 +2,7 @@
 
 use syn::{Attribute, Expr, Item, Lit, Meta};
 
-/// The first line of each error, and the docs of the last struct.
+/// The first line of each error, and the docs of the last definition.
 fn expand(source: &str) -> (Vec<String>, String) {
     let output = crate::expand::expand(source.parse().unwrap());
     let errors = crate::tests::errors(output.clone());
@@ -14,12 +14,11 @@ fn expand(source: &str) -> (Vec<String>, String) {
         }) => Some(text.value()),
         _ => None,
     };
-    let docs = file.items.iter().rev().find_map(|item| match item {
-        Item::Struct(item) if !item.ident.to_string().starts_with('_') => {
-            Some(item.attrs.iter().filter_map(doc).collect())
-        }
+    let docs = file.items.iter().rev().filter_map(|item| match item {
+        Item::Struct(item) => Some(item.attrs.iter().filter_map(doc).collect::<String>()),
         _ => None,
     });
+    let docs = docs.into_iter().find(|docs| docs.to_lowercase().contains("checked"));
     (
         errors.iter().flat_map(|error| error.lines().next()).map(String::from).collect(),
         docs.unwrap_or_default(),
@@ -204,4 +203,180 @@ fn values_of_unit_ports_are_all_alike() {
     };
     passes(&source("()"), "It is equivalent to `B`.");
     fails(&source("u8"), "`A` is not equivalent to `B`");
+}
+
+/// `b` never fires if `n` is 2.
+const PAIR: &str = "connector Pair(n: usize, capacity: usize) {
+    input a[n]: u8; input b: u8; output z[n]: u8;
+    for i in 0..n { a[i] -> fifo(capacity) -> z[i]; }
+    b -> router() -> (x, y); x -> drain(); y -> drain();
+    if n == 2 { (x, y) -> sync_drain(); }
+}";
+
+#[test]
+fn each_named_value_is_checked_and_the_error_names_the_first_that_fails() {
+    passes(PAIR, "`#[reo(check(n = 1..=4))]`");
+    passes(&format!("#[reo(check)] {PAIR}"), "`#[reo(check(n = 1..=4))]`");
+    for options in [
+        "check(n = 1..=3, capacity = 1..3)",
+        "check(capacity = [2, 1, 2,], r#n = (1..4_usize),)",
+        "check(capacity = 1..=2), check, check(n = 1..=3), check()",
+    ] {
+        fails(
+            &format!("#[reo({options})] {PAIR}"),
+            "port `b` of `Pair` can never fire when `n = 2` and `capacity = 1`",
+        );
+    }
+    let note = format!("For `n = [1, 3]` and `capacity = 1..=2`: {IN_FULL}");
+    passes(&format!("#[reo(check(n = [3, 1], capacity = 1..=2))] {PAIR}"), &note);
+    passes(&format!("#[reo(check(n = 3))] {PAIR}"), "Checked for dead ports only in part");
+    passes(&format!("#[reo(check(n = 2), allow(dead_port))] {PAIR}"), "which it allows");
+}
+
+#[test]
+fn the_docs_tell_the_values_apart_that_were_checked_less() {
+    let source = "#[reo(check(n = [1, 2, 64]))] connector A(n: usize) {
+        input a: u8; output z[n]: u8; for i in 0..n { a -> lossy() -> z[i]; } }";
+    passes(source, &format!("For `n = 1..=2`: {IN_FULL} For `n = 64`: Not checked"));
+}
+
+#[test]
+fn values_reach_aliases_constants_and_conditions() {
+    let dead = "port `b` of `A` can never fire when";
+    let alias = format!("{PAIR} #[reo(check(k = 0..3))] connector A(k: usize) = Pair(k + 1, 4);");
+    fails(&alias, &format!("{dead} `k = 1`"));
+    let ports = "input b: u8; b -> router() -> (x, y); x -> drain(); y -> drain();";
+    let tie = "{ (x, y) -> sync_drain(); }";
+    fails(
+        &format!(
+            "#[reo(check(N = 1..=3))] connector A<const N: usize> {{ {ports} if N > 2 {tie} }}"
+        ),
+        &format!("{dead} `N = 3`"),
+    );
+    fails(
+        &format!(
+            "#[reo(check(on = [true, false]))] connector A(on: bool) {{ {ports} if on {tie} }}"
+        ),
+        &format!("{dead} `on = true`"),
+    );
+}
+
+#[test]
+fn a_private_part_that_asks_for_it_is_checked_by_itself_and_reported_once() {
+    for size in [2, 3] {
+        fails(
+            &format!("#[reo(check(n = 1..=3))] {PAIR} connector A = Pair({size}, 1);"),
+            "port `b` of `Pair` can never fire when `n = 2`",
+        );
+    }
+}
+
+#[test]
+fn definitions_that_use_each_other_do_not_hide_each_other() {
+    let half = |own: &str, other: &str| {
+        format!(
+            "#[reo(check(n = 1))] connector {own}(n: usize) {{ input b: u8;
+                if n == 0 {{ b -> router() -> (x, y); (x, y) -> sync_drain(); }} else {{ b -> {other}(n - 1); }} }}"
+        )
+    };
+    assert_eq!(expand(&(half("A", "B") + &half("B", "A"))).0.len(), 2);
+}
+
+#[test]
+fn values_reach_parties_and_their_own_parameters() {
+    let hub = "connector Hub(capacity: usize) { input a: u8;
+        party ps: P(n: usize) { output z[n]: u8; let x; let y; a -> fifo(capacity) -> z;
+            z[0] -> router() -> (x, y); x -> drain(); y -> drain(); if n == 2 { (x, y) -> sync_drain(); } } }";
+    let allow = "allow(deadlock)";
+    passes(
+        &format!("#[reo(check(n = [1, 3], capacity = 2))] {hub}"),
+        &format!("For `capacity = 2` and `n = [1, 3]`: With one party of each kind: {IN_FULL}"),
+    );
+    let dead = |name| {
+        format!(
+            "ports `ps[0].z[..]` of `{name}` can never fire with one party of each kind when `n = 2`"
+        )
+    };
+    fails(&format!("#[reo(check(n = 1..=3), {allow})] {hub}"), &dead("Hub"));
+    fails(&format!("{hub} #[reo(check(n = 1..=3), {allow})] connector A = Hub(2);"), &dead("A"));
+    fails(
+        &format!("#[reo(check(capacity = 1))] {hub}"),
+        "cannot check `Hub`: its wiring depends on `n`; add values for it to `check`, as in `n = 1..=4`",
+    );
+}
+
+#[test]
+fn a_comparison_is_made_with_each_value() {
+    let source = |values| {
+        format!(
+            "connector B(n: usize) {{ input a: u8; output z: u8; a -> fifo(n.min(3)) -> z; }}
+             #[reo(check(n = {values}), equivalent = B)] connector A(n: usize) {{ input a: u8; output z: u8;
+                a -> x[0]; for i in 0..n {{ x[i] -> fifo1() -> x[i + 1]; }} x[n] -> z; }}"
+        )
+    };
+    passes(&source("1..=3"), "It is equivalent to `B`.");
+    fails(&source("1..=4"), "`A` is not equivalent to `B` when `n = 4`");
+}
+
+#[test]
+fn the_parts_of_all_values_count_towards_one_limit() {
+    fails(
+        "#[reo(check(n = 5000..5256))] connector A(n: usize) { input a[n]: u8; a -> sync_drain(); }",
+        "too large to check: with these values the connectors have over 100000 parts in all",
+    );
+}
+
+#[test]
+fn on_request_a_port_that_is_always_passed_over_is_dead() {
+    let source = |option: &str, first: &str, rest: &str| {
+        format!(
+            "{option} connector A(n: usize) {{ input a: u8; input b: u8; output z: u8; a -> drain();
+                {first} -> first; (first, b) -> priority() {rest} -> z; }}"
+        )
+    };
+    let (check, dead) = ("#[reo(check)]", "port `b` of `A` can never fire");
+    passes(&source("", "repeat(0)", ""), IN_FULL);
+    for (first, rest) in [
+        ("repeat(0)", ""),
+        ("repeat(0)", "-> fifo(n)"),
+        ("repeat(0)", "-> fifo(100)"),
+        ("z -> fifo_from(1, [0])", ""),
+    ] {
+        fails(&source(check, first, rest), dead);
+    }
+    fails(&format!("{} connector B = A(1);", source("#[reo(check)] pub", "repeat(0)", "")), dead);
+    for (first, rest) in [
+        // A port may be idle, a guard may fail, and a buffer may be empty.
+        ("a", ""),
+        ("repeat(0) -> filter(f)", ""),
+        ("a -> variable()", ""),
+        ("repeat(0) -> fifo1()", ""),
+        ("a -> fifo_from(100, [0; 50])", ""),
+        ("a -> fifo(n)", ""),
+    ] {
+        passes(&source(check, first, rest), "Checked");
+    }
+}
+
+#[test]
+fn a_port_behind_a_step_that_is_passed_over_is_dead_too() {
+    fails(
+        "#[reo(check)] connector A { output y: u8; output z: u8;
+            repeat(0) -> first; repeat(1) -> second -> fifo1() -> y; (first, second) -> priority() -> z; }",
+        "port `y` of `A` can never fire",
+    );
+}
+
+#[test]
+fn a_port_is_not_dead_for_a_party_that_may_leave_or_a_preference_that_takes_turns() {
+    passes(
+        "#[reo(check)] connector A { input b: u8; output z: u8; (ps.offer, b) -> priority() -> z;
+            party ps: P { input a: u8; let offer; a -> drain(); repeat(0) -> offer; } }",
+        IN_FULL,
+    );
+    passes(
+        "#[reo(check)] connector A { input b: u8; output z: u8; repeat(0) -> first;
+            (first, b) -> priority() -> z; (b, first) -> priority() -> drain(); }",
+        IN_FULL,
+    );
 }

@@ -8,15 +8,15 @@ use syn::visit_mut::VisitMut;
 use syn::{Type, TypeParamBound};
 
 use super::place::Place;
-use super::{Emitter, ours, wiring};
-use crate::flatten::Flat;
-use crate::resolve::Trait;
+use super::{Emitter, distinct, ours, wiring};
+use crate::bounds::Trait;
+use crate::declare::field_types;
 use crate::syntax::Port;
 use crate::tokens::{mentions, private};
 
 impl Emitter<'_> {
     /// The parameters of `new`. An `impl Trait` gets the bounds that its uses need.
-    pub fn params(&self) -> Vec<TokenStream> {
+    pub(super) fn params(&self) -> Vec<TokenStream> {
         struct Widen(Vec<TokenStream>);
         impl VisitMut for Widen {
             fn visit_type_impl_trait_mut(&mut self, ty: &mut syn::TypeImplTrait) {
@@ -37,7 +37,7 @@ impl Emitter<'_> {
     }
 
     /// The `where` clause of `new`.
-    pub fn constructor_bounds(&self) -> TokenStream {
+    pub(super) fn constructor_bounds(&self) -> TokenStream {
         let (generics, ports) = (&self.definition.generics, &self.definition.ports);
         let types: Vec<&Ident> =
             generics.on_struct.types().chain(generics.on_new.types()).collect();
@@ -59,9 +59,9 @@ impl Emitter<'_> {
     }
 
     /// Takes each field from the `handles`, which demands `Send` of the port's type.
-    fn field_values(&self, handles: &Ident) -> TokenStream {
+    pub(super) fn field_values(&self, ports: &[Port], handles: &Ident) -> TokenStream {
         let (hidden, mut places) = (&self.private, BTreeMap::new());
-        let values = self.fields().map(|(_, port)| {
+        let values = distinct(ports).map(|(_, port)| {
             // A type that several ports have is one mistake, and rustc reports one per place.
             let text = port.ty.to_token_stream().to_string();
             let place = places.entry(text).or_insert_with(|| Place::of(&port.ty));
@@ -73,10 +73,13 @@ impl Emitter<'_> {
         values.collect()
     }
 
-    pub(super) fn constructors(&self, flat: Option<&Flat>) -> TokenStream {
+    pub(super) fn constructors(&self) -> TokenStream {
         let Self { definition, runtime, private: hidden, .. } = self;
-        let (header, params, bounds) =
-            (self.impl_header(None, &[]), self.params(), self.constructor_bounds());
+        let (header, params, bounds) = (
+            self.bare_impl_header(self.own_struct(), None, &[]),
+            self.params(),
+            self.constructor_bounds(),
+        );
         let generics = definition.generics.on_new.declared();
         let on_new = definition.generics.order.iter().filter(|(_, is_on_struct)| !is_on_struct);
         let forwarded = on_new.map(|(ident, _)| ident);
@@ -84,7 +87,7 @@ impl Emitter<'_> {
         let args: Vec<&Ident> = definition.syntax.params.iter().map(|param| &param.name).collect();
         let [wiring, wired, handles] = ["wiring", "wired", "handles"].map(private);
         // The block holds none of the user's code, so its name can clash with nothing.
-        let recording = match flat {
+        let recording = match definition.flat {
             Some(_) => quote!(::core::option::Option::Some({
                 static RECORDING: #hidden::wiring::Recording = #hidden::wiring::Recording::new();
                 &RECORDING
@@ -93,25 +96,24 @@ impl Emitter<'_> {
         };
         let is_lazy = definition.syntax.options.lazy.is_present();
         let strategy = if is_lazy { quote!(Lazy) } else { quote!(Listed) };
-        let fields = self.field_values(&handles);
-        let port_types = definition.ports.iter().map(|Port { ty, .. }| {
+        let (fields, place) =
+            (self.field_values(&definition.ports, &handles), Place::of(&definition.syntax.name));
+        let joiners = self.joiners().map(|it| ours(&it.name));
+        let joiners = quote!(#(#joiners: #handles.joiner(),)*);
+        let build =
+            self.own_use(quote_spanned!(place.first=> |mut #handles| Self { #fields #joiners }));
+        let types = field_types(&definition.ports, &definition.joiners);
+        let port_types = types.iter().map(|ty| {
             let place = Place::of(ty);
             let witness = place.put(quote!(#hidden::wiring::Type));
             quote_spanned!(place.last=> #witness<#ty>)
         });
-        let witnesses = definition
-            .ports
-            .iter()
-            .map(|port| Place::of(&port.ty).put(quote!(#hidden::wiring::Type::IS)));
-        let body = wiring::body(self, flat);
-        // The user's closures are in here, so the user's lint levels hold here too.
-        let is_lint = |attr: &&syn::Attribute| {
-            ["allow", "warn", "deny", "forbid"].iter().any(|level| attr.path().is_ident(level))
-        };
-        let lints = definition.syntax.attrs.iter().filter(is_lint);
+        let witnesses = types.iter().map(|ty| Place::of(ty).put(quote!(#hidden::wiring::Type::IS)));
+        let body = wiring::body(self);
+        let lints = definition.syntax.lint_levels();
         // "Defined here", and an editor's "go to definition", lead to the name.
-        quote_spanned! {Place::of(&definition.syntax.name).first=>
-            #(#lints)*
+        quote_spanned! {place.first=>
+            #lints
             #header {
                 /// Builds the connector, and gives its ports.
                 ///
@@ -132,7 +134,7 @@ impl Emitter<'_> {
                 pub fn try_new<#(#generics),*>(#(#params),*) -> ::core::result::Result<Self, #runtime::BuildError> #bounds {
                     let mut #wiring = #hidden::wiring::Wiring::new(#recording);
                     let #wired = Self::new_part #turbofish(#hidden::wiring::Type::IS, &mut #wiring, #(#args),*);
-                    #wiring.finish(#wired, #hidden::wiring::Strategy::#strategy).map(|mut #handles| Self { #fields })
+                    #wiring.finish(#wired, #hidden::wiring::Strategy::#strategy).map(#build)
                 }
 
                 #[doc(hidden)]

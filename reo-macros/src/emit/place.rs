@@ -7,7 +7,8 @@
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 
-use crate::tokens::private;
+use crate::tokens::free_names::located;
+use crate::tokens::{Extent, private};
 
 /// Where some of the user's tokens are. Stable Rust cannot join two spans, but rustc joins those of
 /// an expression's first and last tokens.
@@ -19,10 +20,8 @@ pub(super) struct Place {
 
 impl Place {
     pub(super) fn of(tokens: impl ToTokens) -> Self {
-        let mut spans = tokens.into_token_stream().into_iter().map(|tree| tree.span());
-        let first = spans.next().unwrap_or_else(Span::call_site);
-        let [first, last] =
-            [first, spans.last().unwrap_or(first)].map(|span| Span::mixed_site().located_at(span));
+        let Extent(first, last) = Extent::of(&tokens.into_token_stream());
+        let [first, last] = [first, last].map(located);
         Self { first, last }
     }
 

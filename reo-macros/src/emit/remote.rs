@@ -11,7 +11,10 @@ use reo_automata::shape::Direction;
 use syn::spanned::Spanned;
 
 use super::{Emitter, ours};
-use crate::resolve::{DefId, Library, Target};
+use crate::declare::Joiner;
+use crate::import::Target;
+use crate::library::{DefId, Library};
+use crate::resolve::Resolved;
 use crate::tokens::name;
 
 pub(super) fn items(emitter: &Emitter) -> TokenStream {
@@ -35,21 +38,28 @@ pub(super) fn items(emitter: &Emitter) -> TokenStream {
         let method = if port.len.is_some() { quote!(array) } else { quote!(port) };
         quote!(.#method(#text, &self.#field))
     });
+    let bounds = bounds.chain(emitter.joiners().map(|Joiner { name, party, params, .. }| {
+        let span = Span::call_site().located_at(name.span());
+        quote_spanned!(span=> #runtime::Joiner<#party, #params>: #runtime::remote::Port)
+    }));
+    let declarations = declarations.chain(emitter.joiners().map(|joiner| {
+        let (text, field) = (name(&joiner.name), ours(&joiner.name));
+        quote!(.port(#text, &self.#field))
+    }));
     let header =
         emitter.impl_header(Some(quote!(#runtime::remote::Remote)), &Vec::from_iter(bounds));
     let (own, source) = (name(&definition.syntax.name), digest(library, *id));
-    quote! {
-        #header {
-            fn describe(&self) -> #hidden::Description {
-                #hidden::Description::new(#own, #source) #(#declarations)*
-            }
+    let describe = emitter.own_use(quote! {
+        fn describe(&self) -> #hidden::Description {
+            #hidden::Description::new(#own, #source) #(#declarations)*
         }
-    }
+    });
+    quote!(#header { #describe })
 }
 
 /// Covers the definition and those that it uses. It must not vary with the compiler, which rules out
 /// the standard hashers and the printing of token streams.
-fn digest(library: &Library, root: DefId) -> u64 {
+fn digest(library: &Library<Resolved>, root: DefId) -> u64 {
     let (mut text, mut seen, mut work) = (String::new(), BTreeSet::from([root]), vec![root]);
     while let Some(id) = work.pop() {
         spell(library[id].syntax.tokens.clone(), &mut text);

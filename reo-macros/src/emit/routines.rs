@@ -16,8 +16,9 @@ use reo_automata::shape::SiteId;
 
 use super::place::variable;
 use super::{Emitter, types};
-use crate::flatten::{Flat, specimen};
-use crate::resolve::{Site, Target};
+use crate::flatten::specimen;
+use crate::import::Target;
+use crate::resolve::Site;
 use crate::tokens::private;
 
 /// The sizes at which a definition is looked at if only `new` knows its own. The last has rounds far
@@ -39,13 +40,14 @@ pub(super) fn function_witness(site: SiteId) -> Ident {
 }
 
 /// Hands the routines to the `Wiring`, if there are any.
-pub(super) fn statement(emitter: &Emitter, flat: Option<&Flat>) -> Option<TokenStream> {
+pub(super) fn statement(emitter: &Emitter) -> Option<TokenStream> {
     let &Emitter { library, id, definition, .. } = emitter;
     let has_primitives =
         definition.tables.sites.iter().any(|it| matches!(it.target, Target::Primitive(_)));
     if definition.syntax.options.lazy.is_present() || !has_primitives {
         return None;
     }
+    let flat = definition.flat.as_ref();
     let sizes = SIZES.iter().filter(|_| flat.is_none());
     let specimens: Vec<_> =
         sizes.filter_map(|&size| Some(specimen(library, id, size)?.0)).collect();

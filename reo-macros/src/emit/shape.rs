@@ -5,13 +5,47 @@ use quote::{format_ident, quote};
 use reo_automata::net::{Kind, Row, RowGuard, Table};
 use reo_automata::shape::{
     Arity, Block, Body, Direction, Element, Expr, Family, FamilyId, LeafId, Mark, Nodes, Operator,
-    Primitive, Rounds, Shape, Site, SiteId, Size, Statement,
+    Party, PartyId, Primitive, Rounds, Shape, Site, SiteId, Size, Statement,
 };
-use reo_automata::{List, Text};
+use reo_automata::{List, Shared, Text};
+
+use crate::import::Target;
+use crate::library::{DefId, Library};
+use crate::resolve::Resolved;
+
+/// So many shapes are written out within another. That also ends a recursion.
+const MOST_LINKS: usize = 32;
+
+/// A definition's shape, with those of the definitions at the sites that `are_linked`.
+fn linked(
+    library: &Library<Resolved>,
+    id: DefId,
+    are_linked: fn(&crate::resolve::Site) -> bool,
+    left: &mut usize,
+) -> Shape {
+    let shape = Shape::clone(library[id].shape.as_ref().expect("it is sound"));
+    let sites = shape.sites.iter().zip(&library[id].tables.sites).map(|(site, written)| {
+        match written.target {
+            Target::Definition(used) if are_linked(written) && *left > 0 => {
+                *left -= 1;
+                Site {
+                    shape: Some(Shared::Owned(linked(library, used, |_| true, left).into())),
+                    ..site.clone()
+                }
+            }
+            _ => site.clone(),
+        }
+    });
+    Shape { sites: sites.collect(), ..shape }
+}
 
 /// An expression of type `&'static Shape`.
-pub(super) fn constant(shape: &Shape, hidden: &TokenStream) -> TokenStream {
-    let shape = shape.write();
+pub(super) fn constant(
+    library: &Library<Resolved>,
+    id: DefId,
+    hidden: &TokenStream,
+) -> TokenStream {
+    let shape = linked(library, id, |site| site.party.is_some(), &mut { MOST_LINKS }).write();
     // The block holds none of the user's code, so its names can clash with nothing.
     quote!({
         use #hidden::data as d;
@@ -28,6 +62,13 @@ impl<T: Write> Write for List<T> {
     fn write(&self) -> TokenStream {
         let items = self.iter().map(Write::write);
         quote!(d::Shared::Static(&[#(#items),*]))
+    }
+}
+
+impl Write for Shared<Shape> {
+    fn write(&self) -> TokenStream {
+        let shape = Shape::write(self);
+        quote!(d::Shared::Static(&#shape))
     }
 }
 
@@ -82,7 +123,7 @@ macro_rules! ids {
         }
     )*};
 }
-ids!(Mark, FamilyId, SiteId, LeafId);
+ids!(Mark, FamilyId, SiteId, LeafId, PartyId);
 
 macro_rules! structs {
     ($($name:ident { $($field:ident),* })*) => {$(
@@ -95,10 +136,11 @@ macro_rules! structs {
     )*};
 }
 structs! {
-    Shape { name, families, ports, sites, is_parallel, body }
-    Family { name, mark, len }
-    Site { name, mark, primitive, sizes }
-    Primitive { kind, inputs, outputs }
+    Shape { name, families, ports, sites, is_parallel, body, parties }
+    Party { name, ports, block }
+    Family { name, mark, len, party }
+    Site { name, mark, primitive, sizes, shape }
+    Primitive { kind, inputs, outputs, is_filled }
     Block { declares, statements }
     Size { expr, mark, text }
     Table { states, names, rows }
@@ -128,7 +170,7 @@ enums! {
     Statement { Chain(elements), For(rounds, body), If(condition, then, otherwise) }
     Rounds { Range(from, to), StepBy(inner, step), Reversed(inner), Leaf(leaf, mark) }
     Element { Part(site), Nodes(items) }
-    Nodes { Whole(family), Index(family, index), Slice(family, from, to), Tuple(items) }
+    Nodes { Whole(family), Index(family, index), Slice(family, from, to), Tuple(items), Parties(family, mark) }
     Expr { Number(number), Round(depth), Leaf(leaf), Apply(operator, operands) }
 }
 

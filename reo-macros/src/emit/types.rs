@@ -7,8 +7,13 @@ use syn::WherePredicate;
 
 use super::Emitter;
 use super::place::{Place, variable};
-use crate::resolve::{DefId, Site, Split, Target, Witness, WitnessId};
+use crate::bounds::{Outlet, Probe, Subject};
+use crate::declare::Split;
+use crate::import::Target;
+use crate::library::DefId;
+use crate::resolve::Site;
 use crate::tokens::private;
+use crate::typing::{Witness, WitnessId};
 
 pub(super) fn witness(id: WitnessId) -> Ident {
     variable("type", id.0)
@@ -102,8 +107,32 @@ fn copies(emitter: &Emitter) -> TokenStream {
     code
 }
 
+/// Asks which types are `Clone` without demanding it. It comes after the user's code, from which they are inferred.
+pub(super) fn probes(emitter: &Emitter) -> TokenStream {
+    let (rt, wiring) = (private("rt"), private("wiring"));
+    let statements = emitter.definition.probes.iter().map(|Probe { subject, outlets, advice }| {
+        let asked = match subject {
+            Subject::Witness(id) => {
+                let own = witness(*id);
+                quote!(#rt::Probe(#own))
+            }
+            Subject::Undecidable(id) => witness(*id).into_token_stream(),
+            Subject::Written(ty) => quote!(#rt::Probe(#rt::Type::<#ty>::IS)),
+        };
+        let outlets = outlets.iter().map(|outlet| match outlet {
+            Outlet::Nodes(family) => quote!(#rt::Outlet::Nodes(#family)),
+            Outlet::Outputs(site) => quote!(#rt::Outlet::Outputs(#site)),
+            Outlet::Look(input, name) => quote!(#rt::Outlet::Look(#input, #name)),
+            Outlet::Output(site, port) => quote!(#rt::Outlet::Output(#site, #port)),
+        });
+        quote!(#wiring.may_copy(#asked.copier(), &[#(#outlets),*], #advice);)
+    });
+    statements.collect()
+}
+
 /// The struct of the definition at a site, and the turbofish of its hidden function.
 pub(super) fn paths(emitter: &Emitter, site: &Site, used: DefId) -> [TokenStream; 2] {
+    let is_recursive = used == emitter.id;
     let (used, given) = (&emitter.library[used], Split::arguments(&site.part));
     let place = Place::of(&site.part.name);
     let [on_struct, on_new] = [true, false].map(|wanted| {
@@ -115,5 +144,6 @@ pub(super) fn paths(emitter: &Emitter, site: &Site, used: DefId) -> [TokenStream
         quote_spanned!(place.last=> ::<#(#arguments),*>)
     });
     let path = place.put(used.path());
-    [quote!(#path #on_struct), on_new]
+    let path = quote!(#path #on_struct);
+    [if is_recursive { emitter.own_use(path) } else { path }, on_new]
 }

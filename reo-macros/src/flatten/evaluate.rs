@@ -6,53 +6,26 @@ use quote::ToTokens;
 use reo_automata::Shared;
 use reo_automata::flatten::{self, Host, Ports};
 use reo_automata::net::{Builder, Fault, InstanceId, PartId, Stop};
-use reo_automata::shape::{self, LeafId, Mark, SiteId};
+use reo_automata::party::{Core, Fragment, Joints, Sitter};
+use reo_automata::shape::{self, LeafId, Mark, PartyId, SiteId};
 use syn::{Expr, Lit};
 
 use super::samples::Sample;
-use super::{Arguments, Use};
+use super::{Arguments, Setting, Use};
+use crate::import::Target;
+use crate::library::{DefId, Library};
 use crate::primitives::Argument;
-use crate::resolve::{DefId, Library, Tables, Target};
 use crate::syntax::Param;
-use crate::tokens::peel;
+use crate::tokens::free_names::same;
+use crate::tokens::{as_ident, peel};
+use crate::typing::Typed;
 
-/// The value of an expression outside loops, if it follows from these values of the parameters.
-pub fn known_value(tables: &Tables, expr: &shape::Expr, params: &[Option<usize>]) -> Option<usize> {
-    let mut leaf = |leaf: LeafId| {
-        tables.leaves[leaf.0 as usize]
-            .param
-            .and_then(|param| *params.get(param)?)
-            .map(|value| value as i128)
-            .ok_or(())
-    };
-    expr.evaluate(&[], &mut leaf, &|_| ()).ok()?.try_into().ok()
-}
-
-/// The length of a port that is an array, if it follows from these values of the parameters.
-pub fn port_len(
-    library: &Library,
-    id: DefId,
-    port: usize,
-    params: &[Option<usize>],
-) -> Option<usize> {
-    let (mut id, mut params) = (id, params.to_vec());
-    // A chain of aliases is no longer than the library, unless it is a loop.
-    for _ in library.ids() {
-        let tables = &library[id].tables;
-        let Some(site) = tables.sites.first().filter(|_| library[id].syntax.ports.is_empty())
-        else {
-            return known_value(tables, tables.port_lens.get(port)?.as_ref()?, &params);
-        };
-        let Target::Definition(target) = site.target else { break };
-        params = site.values.iter().map(|value| known_value(tables, value, &params)).collect();
-        id = target;
-    }
-    None
-}
+/// Two parties of a kind show all that they share, and where their values fan out.
+pub const USUAL_ATTENDANCE: usize = 2;
 
 /// One attempt to flatten a definition.
 pub(super) struct Evaluation<'a> {
-    library: &'a Library,
+    library: &'a Library<Typed>,
     /// Makes up the values that are not known.
     sample: Option<&'a mut Sample>,
     pub(super) builder: Builder,
@@ -62,10 +35,20 @@ pub(super) struct Evaluation<'a> {
     pub(super) faults: Vec<Fault>,
     /// The definitions that are being flattened, outermost first.
     stack: Vec<DefId>,
+    /// How many parties of each kind are present.
+    pub(super) attendance: usize,
+    /// The values of the outermost definition's parameters, and of those of its parties.
+    pub(super) setting: &'a Setting,
+    /// The last leaf that had no value. If that is a parameter, what was given for it.
+    pub(super) unknown: Option<(DefId, LeafId)>,
 }
 
 impl<'a> Evaluation<'a> {
-    pub(super) fn new(library: &'a Library, limit: usize, sample: Option<&'a mut Sample>) -> Self {
+    pub(super) fn new(
+        library: &'a Library<Typed>,
+        limit: usize,
+        sample: Option<&'a mut Sample>,
+    ) -> Self {
         let builder = Builder::new(limit);
         Self {
             library,
@@ -76,11 +59,57 @@ impl<'a> Evaluation<'a> {
             arguments: Vec::new(),
             faults: Vec::new(),
             stack: Vec::new(),
+            attendance: USUAL_ATTENDANCE,
+            setting: Setting::NONE,
+            unknown: None,
         }
     }
 
     pub(super) fn run(&mut self, id: DefId) -> Result<(), Stop> {
-        self.instantiate(id, None, Vec::new())?.expose(&mut self.builder);
+        let params: Vec<_> = self.setting.arguments(&self.library[id].syntax.params).collect();
+        self.uses[0].params.clone_from(&params);
+        self.instantiate(id, None, params)?.expose(&mut self.builder);
+        self.library.party_owner(id).map_or(Ok(()), |owner| self.add_parties(owner))
+    }
+
+    fn add_parties(&mut self, owner: DefId) -> Result<(), Stop> {
+        let (limit, core) = (self.builder.limit(), Core::new(self.builder.clone()));
+        let syntax = &self.library[owner].syntax;
+        let mut params = self.uses[core.instance().0 as usize].params.clone();
+        params.resize(syntax.params.len(), None);
+        let mut blocks = Vec::new();
+        for block in (0..core.shape().parties.len() as u32).map(PartyId) {
+            let mut own = Evaluation::new(self.library, limit, self.sample.as_deref_mut());
+            (own.definitions, own.stack) = (vec![owner], vec![owner]);
+            if self.definitions[0] == owner {
+                own.setting = self.setting;
+            }
+            let mut params = params.clone();
+            params.extend(self.setting.arguments(&syntax.parties[block.index()].params));
+            let scope = &mut Scope { evaluation: &mut own, id: owner, params };
+            let ports = flatten::flatten_party(core.shape().clone(), block, core.lens(), scope);
+            let Evaluation { builder, definitions, uses, arguments, faults, unknown, .. } = own;
+            self.unknown = unknown;
+            if !faults.is_empty() || matches!(ports, Err(Stop::Fault(_) | Stop::Limit(_))) {
+                // They name the uses of definitions in the party.
+                (self.builder, self.definitions, self.faults) = (builder, definitions, faults);
+                return ports.map(drop);
+            }
+            blocks.push((Fragment::new(block, builder, &ports?), definitions, uses, arguments));
+        }
+        let parties = blocks.iter().flat_map(|it| std::iter::repeat_n(it, self.attendance));
+        let (builder, seating) =
+            core.graft(parties.clone().map(|it| Sitter::Party(&it.0)), Joints::Fixed);
+        for (at, ((_, definitions, uses, arguments), seat)) in
+            parties.zip(seating.seats).enumerate()
+        {
+            self.definitions.extend(&definitions[1..]);
+            self.uses.extend_from_slice(&uses[1..]);
+            self.arguments.resize(seat.parts.start as usize, Arguments::default());
+            self.arguments.extend_from_slice(arguments);
+            builder.net().seat(at, (at % self.attendance) as u64);
+        }
+        self.builder = builder;
         Ok(())
     }
 
@@ -90,7 +119,8 @@ impl<'a> Evaluation<'a> {
         user: Option<(InstanceId, SiteId)>,
         params: Vec<Option<i128>>,
     ) -> Result<Ports, Stop> {
-        let shape = self.library[id].shape.as_ref().map(Arc::clone).ok_or(Stop::Unknown)?;
+        let shape = self.library[id].shape.as_ref().filter(|_| self.library.is_sound(id));
+        let shape = shape.map(Arc::clone).ok_or(Stop::Unknown)?;
         self.definitions.push(id);
         self.stack.push(id);
         let ports = flatten::flatten(
@@ -121,12 +151,20 @@ impl Host for Scope<'_, '_> {
         &mut self.evaluation.builder
     }
 
-    fn leaf(&mut self, leaf: LeafId, _: &[usize]) -> Result<i128, Stop> {
-        let Evaluation { library, sample, stack, .. } = &mut *self.evaluation;
-        let leaf = &library[self.id].tables.leaves[leaf.0 as usize];
-        if let Some(value) = leaf.param.and_then(|param| *self.params.get(param)?) {
+    fn leaf(&mut self, id: LeafId, _: &[usize]) -> Result<i128, Stop> {
+        let Evaluation { library, sample, stack, setting, unknown, .. } = &mut *self.evaluation;
+        let definition = &library[self.id];
+        let leaf = &definition.tables.leaves[id.0 as usize];
+        let is_generic = |it: &&_| definition.generics.order.iter().any(|(own, _)| same(own, it));
+        let known = match leaf.param {
+            Some(param) => self.params.get(param).copied().flatten(),
+            None if stack.len() > 1 => None,
+            None => as_ident(&leaf.expr).filter(is_generic).and_then(|it| setting.get(it)),
+        };
+        if let Some(value) = known {
             return Ok(value);
         }
+        *unknown = Some((self.id, id));
         let recursions = stack.iter().filter(|&&id| id == self.id).count() - 1;
         Ok(sample.as_mut().ok_or(Stop::Unknown)?.value(leaf, recursions) as i128)
     }
@@ -138,6 +176,7 @@ impl Host for Scope<'_, '_> {
         {
             return Ok(items);
         }
+        self.evaluation.unknown = Some((self.id, leaf));
         self.evaluation.sample.as_ref().ok_or(Stop::Unknown)?;
         Ok((0..self.leaf(leaf, rounds)? as usize).collect())
     }
@@ -185,7 +224,16 @@ impl Host for Scope<'_, '_> {
         };
         let params: Vec<_> = site.values.iter().enumerate().map(param).collect();
         self.evaluation.uses.push(Use { params: params.clone(), rounds: rounds.to_vec() });
-        self.evaluation.instantiate(used, Some(user), params)
+        let ports = self.evaluation.instantiate(used, Some(user), params);
+        if let (Err(Stop::Unknown), Some((owner, leaf))) = (&ports, self.evaluation.unknown)
+            && let Some(param) = self.evaluation.library[owner].tables.leaves[leaf.0 as usize].param
+            && let Some(given) = site.values.get(param).filter(|_| owner == used)
+            && self.evaluation.sample.is_none()
+        {
+            // Evaluating it again puts the blame on its own leaf.
+            self.argument(given, rounds);
+        }
+        ports
     }
 
     fn recover(&mut self, fault: Fault) -> Result<(), Stop> {

@@ -13,8 +13,10 @@ use reo_automata::shape::Mark;
 
 use super::Flat;
 use super::evaluate::Evaluation;
-use crate::check::spelling;
-use crate::resolve::{DefId, Leaf, LeafKind, Library};
+use crate::library::{DefId, Library};
+use crate::resolve::{Leaf, LeafKind};
+use crate::tokens::spelling;
+use crate::typing::Typed;
 
 /// A sample is given up past this many parts.
 const MAX_PARTS: usize = 2_000;
@@ -68,7 +70,7 @@ impl Sample {
 }
 
 /// Calls `visit` with each sample's net, and the definitions of its instances.
-pub(super) fn each(library: &Library, id: DefId, mut visit: impl FnMut(&Net, &[DefId])) {
+pub(super) fn each(library: &Library<Typed>, id: DefId, mut visit: impl FnMut(&Net, &[DefId])) {
     let mut run = |sample: &mut Sample| {
         let mut evaluation = Evaluation::new(library, MAX_PARTS, Some(sample));
         if evaluation.run(id).is_ok() {
@@ -106,7 +108,11 @@ pub(super) fn each(library: &Library, id: DefId, mut visit: impl FnMut(&Net, &[D
 }
 
 /// A net to draw, in which every unknown size is `size`; and the text and value of each of those.
-pub fn specimen(library: &Library, id: DefId, size: usize) -> Option<(Flat, Vec<(String, usize)>)> {
+pub fn specimen(
+    library: &Library<Typed>,
+    id: DefId,
+    size: usize,
+) -> Option<(Flat, Vec<(String, usize)>)> {
     let mut sample = Sample { base: size, shown: Some(Vec::new()), ..Sample::default() };
     let mut evaluation = Evaluation::new(library, MAX_PARTS, Some(&mut sample));
     evaluation.run(id).ok()?;

@@ -8,11 +8,13 @@ use reo_automata::net::{Kind, PartId};
 use syn::Expr;
 
 use super::Flat;
-use crate::resolve::{Library, Site};
+use crate::library::Library;
+use crate::resolve::Site;
 use crate::tokens::{mentions, peel};
+use crate::typing::Typed;
 
 /// For each part, the first that runs the same test. Mostly that is the part itself.
-pub(super) fn twins(library: &Library, flat: &Flat) -> Vec<PartId> {
+pub(super) fn twins(library: &Library<Typed>, flat: &Flat) -> Vec<PartId> {
     let net = &flat.net;
     let (mut texts, mut firsts) = (HashMap::new(), HashMap::new());
     let mut first_twin = |part: PartId| {
@@ -23,7 +25,11 @@ pub(super) fn twins(library: &Library, flat: &Flat) -> Vec<PartId> {
         let text =
             texts.entry(std::ptr::from_ref(site)).or_insert_with(|| fixed_test(site)).clone();
         let shape = (discriminant(&net.kind(part)), net.part(part).outputs);
-        Some(*firsts.entry((net.origin(part).instance, shape, text?)).or_insert(part))
+        Some(
+            *firsts
+                .entry((net.origin(part).instance, net.seat_of(part), shape, text?))
+                .or_insert(part),
+        )
     };
     net.parts().map(|part| first_twin(part).unwrap_or(part)).collect()
 }

@@ -6,10 +6,12 @@ use reo_automata::net::{Buffer, Call, End, InstanceId, Kind, Origin, PartId, Rol
 use reo_automata::shape::Direction;
 
 use super::short;
-use crate::check::spelling;
 use crate::flatten::Flat;
+use crate::import::Target;
+use crate::library::Library;
 use crate::primitives::Argument;
-use crate::resolve::{Library, Target};
+use crate::tokens::spelling;
+use crate::typing::Typed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Symbol {
@@ -62,7 +64,7 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    pub fn new(library: &Library, flat: &Flat) -> Self {
+    pub fn new(library: &Library<Typed>, flat: &Flat) -> Self {
         let net = &flat.net;
         let mut circuit = Self::default();
         let mut vertex_of = vec![None; net.part_count()];
@@ -128,7 +130,7 @@ impl Circuit {
     }
 }
 
-fn vertex(library: &Library, flat: &Flat, id: PartId) -> Vertex {
+fn vertex(library: &Library<Typed>, flat: &Flat, id: PartId) -> Vertex {
     let part = flat.net.part(id);
     // The nodes of other definitions go unnamed: their names could pass for this one's.
     let own = flat.net.ports().iter().flatten().next().map(|&port| flat.net.origin(port).instance);
@@ -158,7 +160,7 @@ fn vertex(library: &Library, flat: &Flat, id: PartId) -> Vertex {
 }
 
 /// A part as it is written: `tails[2]`, `seq`, `fifo(window)`.
-fn label(library: &Library, flat: &Flat, part: PartId) -> String {
+fn label(library: &Library<Typed>, flat: &Flat, part: PartId) -> String {
     let name = flat.net.name(part);
     let name = name.trim_end_matches("()");
     let Some(site) = flat.site(library, part).filter(|site| !site.part.args.is_empty()) else {

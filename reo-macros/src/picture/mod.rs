@@ -8,16 +8,17 @@ mod dot;
 #[cfg(feature = "diagram")]
 mod svg;
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use std::collections::BTreeSet;
+use std::ops::Deref;
+use std::rc::Rc;
+
 use reo_automata::net::Kind;
 use reo_automata::verify::Diagram;
 use reo_automata::{algebra, compose};
 
-use crate::check::Subject;
-use crate::emit::Emitter;
-use crate::flatten::{Flat, specimen};
-use crate::resolve::Library;
+use crate::check::{Checked, Subject};
+use crate::flatten::{Flat, Flattened, specimen};
+use crate::library::{DefId, Library};
 use crate::tokens::name;
 use circuit::Circuit;
 
@@ -35,6 +36,31 @@ const CIRCUIT_SIZES: [usize; 5] = [3, 2, 4, 1, 8];
 const AUTOMATON_SIZES: [usize; 5] = [2, 3, 4, 1, 8];
 /// A sample with more parts gives way to the next, if that is smaller.
 const CROWDED: usize = 48;
+
+/// A definition with its pictures.
+pub struct Drawn {
+    checked: Rc<Checked>,
+    /// `None` unless its struct is written here.
+    pub pictures: Option<Pictures>,
+}
+
+impl Deref for Drawn {
+    type Target = Checked;
+
+    fn deref(&self) -> &Checked {
+        &self.checked
+    }
+}
+
+#[derive(Default)]
+pub struct Pictures {
+    /// Paragraphs for the struct's docs.
+    pub docs: Vec<String>,
+    /// The circuit, as text for Graphviz.
+    pub circuit: String,
+    /// The same for the composed automaton.
+    pub automaton: String,
+}
 
 /// A picture, or the reason why there is none.
 struct Figure<T> {
@@ -57,14 +83,35 @@ impl<T> Figure<T> {
     }
 }
 
-/// Paragraphs for the struct's docs, and items to emit beside it.
-pub fn draw(emitter: &Emitter, flat: Option<&Flat>) -> (Vec<String>, TokenStream) {
-    let Emitter { library, id, definition, .. } = *emitter;
+pub fn draw(library: Library<Checked>) -> Library<Drawn> {
+    draw_with(library, pictures)
+}
+
+/// For an editor, which shows no picture.
+pub fn leave_blank(library: Library<Checked>) -> Library<Drawn> {
+    draw_with(library, |_, _| Pictures::default())
+}
+
+fn draw_with(
+    library: Library<Checked>,
+    pictures: fn(&Library<Flattened>, DefId) -> Pictures,
+) -> Library<Drawn> {
+    let definitions = library.ids().map(|id| {
+        let is_written = library[id].is_local() && library[id].has_ports;
+        Drawn { checked: library.share(id), pictures: is_written.then(|| pictures(&library, id)) }
+    });
+    let definitions = definitions.collect();
+    library.advance(definitions, BTreeSet::new())
+}
+
+fn pictures(library: &Library<Flattened>, id: DefId) -> Pictures {
+    let (definition, flat) = (&library[id], library[id].flat.as_ref());
     let title = name(&definition.syntax.name);
-    let circuit = figure(emitter, flat, CIRCUIT_SIZES, |flat| Ok(Circuit::new(library, flat)));
+    let mut circuit =
+        figure(library, id, flat, CIRCUIT_SIZES, |flat| Ok(Circuit::new(library, flat)));
     // A circuit can show a capacity by its name, but states must be counted.
     let counted = flat.filter(|flat| flat.net.part_count() > MAX_PARTS || has_capacities(flat));
-    let automaton = figure(emitter, counted, AUTOMATON_SIZES, |flat| {
+    let mut automaton = figure(library, id, counted, AUTOMATON_SIZES, |flat| {
         let subject = Subject::new(library, id, flat).listed_within(LISTING);
         let too_large = || "it has too many states or transitions".to_string();
         let connector = subject.connector().ok_or_else(too_large)?;
@@ -77,27 +124,25 @@ pub fn draw(emitter: &Emitter, flat: Option<&Flat>) -> (Vec<String>, TokenStream
         }
     });
 
+    if !definition.joiners.is_empty() {
+        let counts = definition.joiners.iter().map(|it| format!("{}.len() = 2", name(&it.name)));
+        circuit.sample.extend(counts.clone());
+        automaton.sample.extend(counts);
+    }
+
     #[cfg(feature = "diagram")]
     let docs = svg::paragraphs(&title, &circuit);
     #[cfg(not(feature = "diagram"))]
     let docs = Vec::new();
     let circuit = dot::graph(&title, "circuit", &circuit, dot::circuit);
     let automaton = dot::graph(&title, "automaton", &automaton, String::clone);
-    let header = emitter.impl_header(None, &[]);
-    let items = quote! {
-        #header {
-            /// The circuit, as text for Graphviz.
-            pub const CIRCUIT_DOT: &'static ::core::primitive::str = #circuit;
-            /// The composed automaton, as text for Graphviz.
-            pub const AUTOMATON_DOT: &'static ::core::primitive::str = #automaton;
-        }
-    };
-    (docs, items)
+    Pictures { docs, circuit, automaton }
 }
 
 /// Draws the net if it is known, and otherwise a sample.
 fn figure<T>(
-    emitter: &Emitter,
+    library: &Library<Flattened>,
+    id: DefId,
     known: Option<&Flat>,
     sizes: [usize; 5],
     draw: impl Fn(&Flat) -> Result<T, String>,
@@ -109,11 +154,10 @@ fn figure<T>(
     let refuse = |reason: &str| Figure { sample: Vec::new(), content: Err(reason.into()) };
     if let Some(flat) = known {
         return Figure { sample: Vec::new(), content: bounded(flat) };
-    } else if emitter.definition.shape.is_none() {
+    } else if !library.is_sound(id) {
         return refuse("the definition has an error");
     }
-    let mut samples =
-        sizes.into_iter().filter_map(|size| specimen(emitter.library, emitter.id, size));
+    let mut samples = sizes.into_iter().filter_map(|size| specimen(library, id, size));
     let parts = |(flat, _): &(Flat, _)| flat.net.part_count();
     let chosen = samples.next().map(|first| match parts(&first) {
         0..=CROWDED => first,
@@ -132,17 +176,21 @@ fn figure<T>(
 }
 
 /// Gives the states of users' automata their names, in place of numbers.
-fn name_states(library: &Library, flat: &Flat, Diagram { cells, states, .. }: &mut Diagram) {
+fn name_states(
+    library: &Library<Flattened>,
+    flat: &Flat,
+    Diagram { cells, states, .. }: &mut Diagram,
+) {
     for (part, cell) in cells {
         let definition = flat.definitions[flat.net.origin(*part).instance.0 as usize];
-        let machine = library[definition].machine.as_ref();
-        let Some(machine) = machine.filter(|machine| machine.states.len() > 1) else { continue };
+        let automaton = library[definition].automaton();
+        let Some(automaton) = automaton.filter(|it| it.states.len() > 1) else { continue };
         let prefix = format!("{cell}: ");
         for levels in &mut *states {
             let number = |level: &mut String| level.strip_prefix(&prefix)?.parse::<usize>().ok();
             let listed = levels.iter_mut().find_map(number).unwrap_or(0);
             levels.retain(|level| !level.starts_with(&prefix));
-            levels.push(format!("{prefix}{}", name(&machine.states[listed])));
+            levels.push(format!("{prefix}{}", name(&automaton.states[listed])));
         }
     }
 }

@@ -2,34 +2,52 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::Ident;
-use reo_automata::shape::{self, Block, Direction, Family, FamilyId, Shape, SiteId, Size};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use reo_automata::List;
+use reo_automata::net::Table;
+use reo_automata::shape::{
+    self, Arity, Block, Direction, Family, FamilyId, PartyId, Shape, SiteId, Size,
+};
 use syn::{Expr, Type};
 
-use super::dangling::{self, Declared, Usage};
+use super::dangling::{self, Origin, Usage};
 use super::sizes::{self, Reader};
-use super::{DefId, Library, Site, Split, Tables, Target};
+use super::{Site, Tables};
+use crate::declare::{Declared, Split};
 use crate::errors::{Errors, count};
+use crate::import::Target;
+use crate::library::{DefId, Library};
 use crate::primitives::Argument;
-use crate::syntax::{Body, Element, Nodes, Part, Statement};
+use crate::syntax::{Body, Element, Nodes, Part, Port, Statement};
 use crate::tokens::{mentions, name, peel};
 
-struct Resolver<'a> {
-    library: &'a Library,
-    id: DefId,
-    errors: &'a mut Errors,
+pub(super) struct Resolver<'a> {
+    pub(super) library: &'a Library<Declared>,
+    pub(super) id: DefId,
+    pub(super) errors: &'a mut Errors,
     tables: Tables,
     families: Vec<Family>,
     usages: Vec<Usage>,
     sites: Vec<shape::Site>,
     /// The names of each enclosing block. The first also has the ports and the undeclared names.
-    scopes: Vec<BTreeMap<String, FamilyId>>,
+    pub(super) scopes: Vec<BTreeMap<String, FamilyId>>,
     loops: Vec<Ident>,
+    /// The block that is being resolved.
+    pub(super) party: Option<PartyId>,
+    /// For each block, the names that it declares outside `for` and `if`.
+    pub(super) party_scopes: Vec<BTreeMap<String, FamilyId>>,
     /// Whether every arrow that was meant has been seen, so that a dangling name is a mistake of its own.
     has_all_arrows: bool,
 }
 
-pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Option<Shape>, Tables) {
+/// `table` is the body of an automaton or a dataflow.
+pub(super) fn shape(
+    library: &Library<Declared>,
+    id: DefId,
+    table: Option<Table>,
+    errors: &mut Errors,
+) -> (Option<Shape>, Tables) {
     let definition = &library[id].syntax;
 
     let mut resolver = Resolver {
@@ -42,24 +60,23 @@ pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Optio
         sites: Vec::new(),
         scopes: vec![BTreeMap::new()],
         loops: Vec::new(),
+        party: None,
+        party_scopes: Vec::new(),
         has_all_arrows: definition.is_whole,
     };
     resolver.tables.mark(&definition.name);
     for port in &definition.ports {
-        let family =
-            resolver.declare(&port.name, port.len.as_ref(), Some(&port.ty), Declared::Port);
-        resolver
-            .tables
-            .port_lens
-            .push(resolver.families[family.0 as usize].len.clone().map(|len| len.expr));
-        let usage = &mut resolver.usages[family.0 as usize];
-        (usage.is_entered, usage.is_left) =
-            (port.direction == Direction::Input, port.direction == Direction::Output);
+        let family = resolver.declare_port(port);
+        let len = resolver.families[family.0 as usize].len.clone();
+        resolver.tables.port_lens.push(len.map(|len| len.expr));
     }
+    let mut parties = Vec::new();
     let body = match &definition.body {
         Body::Circuit(statements) => {
+            parties = resolver.declare_parties();
             let block = resolver.statements(statements);
-            if definition.is_whole && definition.ports.is_empty() {
+            resolver.wire_parties(&mut parties);
+            if definition.is_whole && definition.ports.is_empty() && parties.is_empty() {
                 resolver
                     .errors
                     .at(&definition.name, "a connector needs a port, such as `input a: T;`");
@@ -74,9 +91,7 @@ pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Optio
             is_found.then(|| resolver.site(part)).flatten().map(|_| shape::Body::Alias)
         }
         Body::Lost => None,
-        Body::Machine(_) => {
-            library[id].machine.as_ref().map(|machine| shape::Body::Table(machine.table.clone()))
-        }
+        Body::Automaton(_) | Body::Dataflow(_) => table.map(shape::Body::Table),
     };
     let shape = body.map(|body| Shape {
         name: name(&definition.name).into(),
@@ -85,14 +100,20 @@ pub(super) fn shape(library: &Library, id: DefId, errors: &mut Errors) -> (Optio
         sites: resolver.sites.into(),
         is_parallel: definition.options.parallel.is_present(),
         body,
+        parties: parties.into(),
     });
     (shape, resolver.tables)
 }
 
 impl Resolver<'_> {
     fn reader(&mut self, is_emitted: bool) -> Reader<'_> {
+        let visible = self.library[self.id]
+            .syntax
+            .all_params()
+            .filter(|(_, it)| it.is_none() || *it == self.party);
         Reader {
-            params: &self.library[self.id].syntax.params,
+            params: visible.map(|(param, _)| param).collect(),
+            party: self.party,
             loops: &self.loops,
             tables: &mut self.tables,
             is_emitted,
@@ -104,30 +125,44 @@ impl Resolver<'_> {
         ident: &Ident,
         len: Option<&Expr>,
         ty: Option<&Type>,
-        declared: Declared,
+        origin: Origin,
     ) -> FamilyId {
         let id = FamilyId(self.families.len() as u32);
         let len = len.map(|len| self.reader(true).size(len));
-        self.families.push(Family { name: name(ident).into(), mark: self.tables.mark(ident), len });
+        let is_declared = matches!(origin, Origin::Let | Origin::Port);
+        let party = self.party.filter(|_| is_declared);
+        self.families.push(Family {
+            name: name(ident).into(),
+            mark: self.tables.mark(ident),
+            len,
+            party,
+        });
         self.tables.family_types.push(ty.cloned());
+        let party = party.map(|it| self.library[self.id].syntax.parties[it.index()].field.clone());
         self.usages.push(Usage {
             ident: ident.clone(),
-            declared,
+            origin,
+            party,
             is_entered: false,
             is_left: false,
         });
-        let scope = if declared == Declared::Let { self.scopes.len() - 1 } else { 0 };
+        let scope = if is_declared { self.scopes.len() - 1 } else { 0 };
         let first = *self.scopes[scope].entry(name(ident)).or_insert(id);
         if first != id {
             self.has_all_arrows = false;
-            let what = if self.usages[first.0 as usize].declared == Declared::Port {
-                "port"
-            } else {
-                "node"
-            };
+            let what =
+                if self.usages[first.0 as usize].origin == Origin::Port { "port" } else { "node" };
             self.errors.at(ident, format!("there is already a {what} named `{}`", name(ident)));
         }
         id
+    }
+
+    pub(super) fn declare_port(&mut self, port: &Port) -> FamilyId {
+        let family = self.declare(&port.name, port.len.as_ref(), Some(&port.ty), Origin::Port);
+        let usage = &mut self.usages[family.0 as usize];
+        (usage.is_entered, usage.is_left) =
+            (port.direction == Direction::Input, port.direction == Direction::Output);
+        family
     }
 
     fn block(&mut self, statements: &[Statement]) -> Block {
@@ -138,27 +173,29 @@ impl Resolver<'_> {
     }
 
     fn statements(&mut self, statements: &[Statement]) -> Block {
-        // A `let` holds for its whole block, so the order of statements never matters.
+        Block { declares: self.declare_nodes(statements), statements: self.wire(statements) }
+    }
+
+    /// A `let` holds for its whole block, so the order of statements never matters.
+    pub(super) fn declare_nodes(&mut self, statements: &[Statement]) -> List<FamilyId> {
         let declares = statements.iter().filter_map(|statement| match statement {
             Statement::Let(node) => {
-                Some(self.declare(&node.name, node.len.as_ref(), node.ty.as_ref(), Declared::Let))
+                Some(self.declare(&node.name, node.len.as_ref(), node.ty.as_ref(), Origin::Let))
             }
             _ => None,
         });
-        let declares = declares.collect();
-        Block {
-            declares,
-            statements: statements
-                .iter()
-                .filter_map(|statement| self.statement(statement))
-                .collect(),
-        }
+        declares.collect()
+    }
+
+    pub(super) fn wire(&mut self, statements: &[Statement]) -> List<shape::Statement> {
+        statements.iter().filter_map(|statement| self.statement(statement)).collect()
     }
 
     fn statement(&mut self, statement: &Statement) -> Option<shape::Statement> {
         Some(match statement {
             Statement::Let(_) => return None,
             Statement::Chain(elements) => {
+                self.has_all_arrows &= !self.breaks_off(elements);
                 let resolved = elements.iter().enumerate().map(|(at, (arrow, element))| {
                     let element = match element {
                         Element::Part(part) => shape::Element::Part(self.site(part)?),
@@ -189,19 +226,39 @@ impl Resolver<'_> {
         })
     }
 
+    /// Whether a chain ends in a part that has outputs. That is an error of its own, as while it is being typed.
+    fn breaks_off(&self, elements: &[(TokenStream, Element)]) -> bool {
+        let Some((_, Element::Part(part))) = elements.last() else { return false };
+        match self.library.find(self.id, &part.name) {
+            Some(Target::Primitive(primitive)) => primitive.shape.outputs != Arity::Zero,
+            Some(Target::Definition(used)) => {
+                self.library[used].ports.iter().any(|port| port.direction == Direction::Output)
+            }
+            None => true,
+        }
+    }
+
     fn tuple(
         &mut self,
         items: &[Nodes],
         is_entered: bool,
         is_left: bool,
-    ) -> Option<reo_automata::List<shape::Nodes>> {
+    ) -> Option<List<shape::Nodes>> {
         let resolved = items.iter().map(|item| match item {
             Nodes::Tuple(items) => self.tuple(items, is_entered, is_left).map(shape::Nodes::Tuple),
+            Nodes::Parties(field, node) => {
+                let family = self.party_node(field, node);
+                self.has_all_arrows &= family.is_some();
+                let usage = &mut self.usages[family?.0 as usize];
+                usage.is_entered |= is_entered;
+                usage.is_left |= is_left;
+                Some(shape::Nodes::Parties(family?, self.tables.mark(quote!(#field #node))))
+            }
             Nodes::Named(ident, index) => {
                 let known =
                     self.scopes.iter().rev().find_map(|scope| scope.get(&name(ident)).copied());
-                let declared = if index.is_some() { Declared::Array } else { Declared::Node };
-                let family = known.unwrap_or_else(|| self.declare(ident, None, None, declared));
+                let origin = if index.is_some() { Origin::Array } else { Origin::Node };
+                let family = known.unwrap_or_else(|| self.declare(ident, None, None, origin));
                 let usage = &mut self.usages[family.0 as usize];
                 usage.is_entered |= is_entered;
                 usage.is_left |= is_left;
@@ -218,7 +275,7 @@ impl Resolver<'_> {
         index: Option<&Expr>,
     ) -> Option<shape::Nodes> {
         let len: Option<Size> = self.families[family.0 as usize].len.clone();
-        let is_loose_array = self.usages[family.0 as usize].declared == Declared::Array;
+        let is_loose_array = self.usages[family.0 as usize].origin == Origin::Array;
         let own = name(ident);
         let problem = match index.map(peel) {
             None if !is_loose_array => return Some(shape::Nodes::Whole(family)),
@@ -250,6 +307,16 @@ impl Resolver<'_> {
             return None;
         }
         let target = self.library.target(self.id, &part.name, self.errors)?;
+        if matches!(target, Target::Definition(id) if !self.library[id].joiners.is_empty())
+            && !matches!(self.library[self.id].syntax.body, Body::Alias(_))
+        {
+            let help = format!(
+                "write its `party` block here, or give it an alias: `connector Name = {own}(…);`"
+            );
+            self.errors
+                .at(&part.name, format!("`{own}` has parties, so it cannot be a part; {help}"));
+            return None;
+        }
         // For each parameter: whether it is a size.
         let (signature, sizes, generics): (String, Vec<bool>, usize) = match target {
             Target::Primitive(primitive) => (
@@ -301,11 +368,13 @@ impl Resolver<'_> {
             mark: self.tables.mark(&part.name),
             primitive,
             sizes,
+            shape: None,
         });
         self.tables.sites.push(Site {
             part: part.clone(),
             target,
             loops: self.loops.clone(),
+            party: self.party,
             values,
         });
         Some(SiteId(self.sites.len() as u32 - 1))

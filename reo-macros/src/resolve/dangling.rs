@@ -2,14 +2,15 @@
 
 use proc_macro2::Ident;
 
-use super::{DefId, Library};
 use crate::errors::{Errors, nearest};
+use crate::import::Named;
+use crate::library::{DefId, Library};
 use crate::primitives::PRIMITIVES;
 use crate::tokens::name;
 
 /// How a node or an array came to be.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Declared {
+pub(super) enum Origin {
     Port,
     Let,
     /// By its first use, which had no index.
@@ -22,14 +23,16 @@ pub(super) enum Declared {
 pub(super) struct Usage {
     /// Its declaration, or its first use.
     pub(super) ident: Ident,
-    pub(super) declared: Declared,
+    pub(super) origin: Origin,
+    /// The field of the block that declares it.
+    pub(super) party: Option<Ident>,
     pub(super) is_entered: bool,
     pub(super) is_left: bool,
 }
 
 impl Usage {
     fn is_undeclared(&self) -> bool {
-        matches!(self.declared, Declared::Node | Declared::Array)
+        matches!(self.origin, Origin::Node | Origin::Array)
     }
 
     /// Whether it lacks an arrow that `other` has.
@@ -39,17 +42,17 @@ impl Usage {
 
     fn complaint(&self) -> String {
         let own = name(&self.ident);
-        match (self.is_entered, self.is_left, self.declared) {
+        match (self.is_entered, self.is_left, self.origin) {
             (false, false, _) => format!("`{own}` is declared, but no arrow uses it"),
-            (true, _, Declared::Port) => format!("no arrow leaves the input `{own}`"),
-            (_, _, Declared::Port) => format!("no arrow enters the output `{own}`"),
+            (true, _, Origin::Port) => format!("no arrow leaves the input `{own}`"),
+            (_, _, Origin::Port) => format!("no arrow enters the output `{own}`"),
             (true, ..) => format!("no arrow leaves `{own}`"),
             _ => format!("no arrow enters `{own}`"),
         }
     }
 }
 
-pub(super) fn refuse(library: &Library, id: DefId, usages: &[Usage], errors: &mut Errors) {
+pub(super) fn refuse(library: &Library<Named>, id: DefId, usages: &[Usage], errors: &mut Errors) {
     let mut dangling: Vec<&Usage> =
         usages.iter().filter(|usage| !usage.is_entered || !usage.is_left).collect();
     // Of two undeclared spellings, the later is taken for the wrong one.
@@ -65,14 +68,20 @@ pub(super) fn refuse(library: &Library, id: DefId, usages: &[Usage], errors: &mu
         // Any short name is near any other, so only a long one is compared with the sound ones.
         let sound = usages.iter().filter(|_| own.len() > 2).map(|other| name(&other.ident));
         let meant = nearest(&own, mended.iter().cloned()).or_else(|| nearest(&own, sound));
+        let owner =
+            usages.iter().filter(|it| name(&it.ident) == own).find_map(|it| it.party.as_ref());
+        let meant = owner.map(|_| own.clone()).or(meant);
         let help = match (&meant, &mended[..]) {
+            _ if let Some(field) = owner => {
+                format!("; that of the parties is `{}.{own}`", name(field))
+            }
             (Some(meant), _) => format!("; did you mean `{meant}`?"),
             _ if is_part => format!("; a part has parentheses: `{own}()`"),
             (None, [only]) => format!("; did you mean `{only}`?"),
             _ => String::new(),
         };
         // A misspelt name also leaves the right one dangling, but it is one mistake.
-        let meant = meant.or(mended.first().filter(|_| mended.len() == 1 && !is_part).cloned());
+        let meant = meant.or(mended.first().filter(|_| mended.len() == 1).cloned());
         dangling.retain(|other| Some(name(&other.ident)) != meant);
         errors.at(&usage.ident, usage.complaint() + &help);
     }

@@ -6,12 +6,25 @@ use std::collections::BTreeSet;
 
 use reo_automata::shape::{Body, Element, Statement};
 
-use super::{DefId, Definition, Library, Site, Target};
+use super::{Resolved, Site};
 use crate::errors::Errors;
+use crate::import::Target;
+use crate::library::DefId;
 use crate::tokens::name;
 
-pub(super) fn refuse_endless(library: &mut Library, id: DefId, errors: &mut Errors) {
-    let (mut seen, mut work) = (BTreeSet::new(), certain_sites(&library[id]));
+/// Adds the definition to the `broken` ones if it is endless. Those are not followed, so a loop through
+/// several is reported once.
+pub(super) fn refuse_endless(
+    definitions: &[Resolved],
+    id: DefId,
+    broken: &mut BTreeSet<DefId>,
+    errors: &mut Errors,
+) {
+    let sites = |id: DefId| match broken.contains(&id) {
+        true => Vec::new(),
+        false => certain_sites(&definitions[id.index()]),
+    };
+    let (mut seen, mut work) = (BTreeSet::new(), sites(id));
     while let Some(site) = work.pop() {
         let Target::Definition(used) = site.target else { continue };
         if used == id {
@@ -19,18 +32,17 @@ pub(super) fn refuse_endless(library: &mut Library, id: DefId, errors: &mut Erro
             let message = format!(
                 "`{own}` always uses itself, so the recursion never ends; give it a base case with `if`"
             );
+            broken.insert(id);
             return errors.at(&site.part.name, message);
         } else if seen.insert(used) {
-            work.extend(certain_sites(&library[used]));
+            work.extend(sites(used));
         }
     }
 }
 
-/// The sites that stand in no `if` or `for`. A definition that has been reported has none, so a loop
-/// through several is reported once.
-fn certain_sites(definition: &Definition) -> Vec<&Site> {
-    let shape = definition.shape.as_ref().filter(|_| definition.syntax.is_whole);
-    match shape.map(|shape| &shape.body) {
+/// The sites that stand in no `if` or `for`.
+fn certain_sites(definition: &Resolved) -> Vec<&Site> {
+    match definition.shape.as_ref().map(|shape| &shape.body) {
         Some(Body::Alias) => definition.tables.sites.iter().collect(),
         Some(Body::Circuit(block)) => {
             let chains = block.statements.iter().filter_map(|statement| match statement {

@@ -2,36 +2,18 @@
 
 use proc_macro2::Ident;
 use quote::ToTokens;
-use reo_automata::shape::{self, LeafId, Operator, Rounds, Size};
+use reo_automata::shape::{self, LeafId, Operator, PartyId, Rounds, Size};
 use syn::{BinOp, Expr, Lit, RangeLimits, Stmt, UnOp};
 
-use super::Tables;
+use super::{Leaf, LeafKind, Tables};
 use crate::syntax::Param;
 use crate::tokens::{as_ident, name, peel};
 
-/// A Rust expression that a shape does not look into.
-pub struct Leaf {
-    pub expr: Expr,
-    pub kind: LeafKind,
-    /// The parameter that it is, if it is nothing more.
-    pub param: Option<usize>,
-    /// The variables of the enclosing loops.
-    pub loops: Vec<Ident>,
-    /// Whether `new` evaluates it. The leaves of a part's arguments serve only the macro.
-    pub is_emitted: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LeafKind {
-    Number,
-    Truth,
-    /// An iterator of `usize`.
-    Items,
-}
-
 /// Reads expressions at one place in a definition.
 pub(super) struct Reader<'a> {
-    pub(super) params: &'a [Param],
+    /// Those of the definition, and then those of the party.
+    pub(super) params: Vec<&'a Param>,
+    pub(super) party: Option<PartyId>,
     pub(super) loops: &'a [Ident],
     pub(super) tables: &'a mut Tables,
     pub(super) is_emitted: bool,
@@ -279,6 +261,7 @@ impl Reader<'_> {
             kind,
             param,
             loops,
+            party: self.party,
             is_emitted: self.is_emitted,
         });
         LeafId(self.tables.leaves.len() as u32 - 1)

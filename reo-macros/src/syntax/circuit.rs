@@ -6,23 +6,39 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Result, Token, braced, parenthesized, token};
 
 use super::definition::Scope;
+use super::party::{self, starts_party};
 use super::port::{self, looks_like_port, subscript};
-use super::recover::{NOT_ASYNC, attributes, misplaced_async, recover};
+use super::recover::{NOT_ASYNC, attributes, misplaced_async, recover, skip_through};
 use super::{Element, Let, Nodes, Part, Statement};
 use crate::errors::{Errors, nearest};
 
-/// The statements between two braces. Ports go to the `scope`, and belong in the outermost braces.
+/// Which braces a statement stands in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Level {
+    Definition,
+    Party,
+    /// Those of a `for` or an `if`.
+    Inner,
+}
+
+/// The statements between two braces. Ports and parties go to the `scope`.
 pub(super) fn statements(
     input: ParseStream,
     scope: &mut Scope,
-    is_outermost: bool,
+    level: Level,
     errors: &mut Errors,
 ) -> Vec<Statement> {
-    let mut statements = Vec::new();
+    let (mut statements, is_outermost) = (Vec::new(), level != Level::Inner);
     while !input.is_empty() {
         let mut attrs = attributes(input, errors);
         let is_kept = scope.cfgs.keep(&mut attrs, errors);
-        if looks_like_port(input, scope.form) {
+        if starts_party(input) {
+            let parsed = recover(input, errors, |input, errors| {
+                party::parse(input, attrs, (scope, level), errors)
+            });
+            scope.parties.extend(parsed.filter(|_| is_kept));
+            continue;
+        } else if looks_like_port(input, scope.form) {
             if !is_outermost {
                 errors.push(input.error(
                     "ports are declared at the top level of a definition; for many, write `input xs[n]: T;`",
@@ -35,7 +51,10 @@ pub(super) fn statements(
             scope.ports.extend(ports.into_iter().filter(|_| is_kept));
             continue;
         }
-        misplaced_async(input, errors, NOT_ASYNC);
+        // It may also be the start of a port, and then what follows is no mistake of its own.
+        let mut ignored = Errors::default();
+        let errors =
+            if misplaced_async(input, errors, NOT_ASYNC) { &mut ignored } else { &mut *errors };
         if let Some(attr) = attrs.iter().find(|attr| !attr.path().is_ident("doc")) {
             errors.at(attr, "a statement takes no attribute but `#[cfg]`");
         }
@@ -96,14 +115,20 @@ fn misspelt_keyword(input: ParseStream) -> Option<Error> {
 fn block(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> Result<Vec<Statement>> {
     let content;
     braced!(content in input);
-    Ok(statements(&content, scope, false, errors))
+    Ok(statements(&content, scope, Level::Inner, errors))
 }
 
 fn chain(input: ParseStream, errors: &mut Errors) -> Result<Statement> {
     let first = input.cursor().token_tree().map(|(tree, _)| tree).into_token_stream();
+    let start = input.fork();
     let mut elements = vec![(first, element(input)?)];
+    let end = input.cursor();
     while let Some(arrow) = input.parse::<Option<Token![->]>>()? {
-        if input.is_empty() || input.peek(Token![;]) || port::starts_port(input) {
+        if input.is_empty()
+            || input.peek(Token![;])
+            || port::starts_port(input)
+            || party::starts_named_party(input)
+        {
             return Err(Error::new_spanned(arrow, "expected a node or a part after this arrow"));
         }
         misplaced_async(input, errors, NOT_ASYNC);
@@ -111,8 +136,9 @@ fn chain(input: ParseStream, errors: &mut Errors) -> Result<Statement> {
     }
     let is_over = input.is_empty() || input.parse::<Option<Token![;]>>()?.is_some();
     match &elements[..] {
-        [(first, _)] if is_over => {
-            Err(Error::new_spanned(first, "a statement needs an arrow, as in `a -> fifo1() -> b;`"))
+        [_] if is_over => {
+            let only = skip_through(&start, |_| start.cursor() >= end);
+            Err(Error::new_spanned(only, "a statement needs an arrow, as in `a -> fifo1() -> b;`"))
         }
         _ if is_over => Ok(Statement::Chain(elements)),
         _ if input.peek(Token![<-]) => {
@@ -141,7 +167,7 @@ fn element(input: ParseStream) -> Result<Element> {
     }
     Ok(Element::Nodes(match nodes(input)? {
         Nodes::Tuple(items) => items,
-        named @ Nodes::Named(..) => vec![named],
+        one => vec![one],
     }))
 }
 
@@ -150,12 +176,26 @@ fn nodes(input: ParseStream) -> Result<Nodes> {
         return Err(input.error(
             "a tuple holds nodes, not parts; give the part's end a name in a statement of its own",
         ));
+    } else if input.peek(syn::Ident) && input.peek2(Token![.]) {
+        let (field, dot) = (input.parse()?, input.parse::<Token![.]>()?);
+        let node = input
+            .parse()
+            .map_err(|_| Error::new_spanned(dot, "expected a node of the party after `.`"))?;
+        if input.peek(token::Bracket) {
+            return Err(input.error(
+                "`field.node` takes no index; in the party's block, lead that element to a `let` node, and use that",
+            ));
+        }
+        return Ok(Nodes::Parties(field, node));
     } else if input.peek(syn::Ident) {
         let named = Nodes::Named(input.parse()?, subscript(input)?.map(Box::new));
         if input.peek(token::Bracket) {
             return Err(
                 input.error("arrays have one dimension; compute the index, as in `xs[i * n + j]`")
             );
+        } else if input.peek(Token![.]) {
+            return Err(input
+                .error("parties have no index; `field.node` is that node of all who are present"));
         }
         return Ok(named);
     } else if !input.peek(token::Paren) {
@@ -185,8 +225,9 @@ pub(super) fn part(input: ParseStream) -> Result<Part> {
     if !input.peek(token::Paren) {
         return Err(Error::new_spanned(&name, format!("a part has parentheses: `{name}()`")));
     }
+    let parens = input.fork().parse()?;
     let content;
     parenthesized!(content in input);
     let args = content.parse_terminated(Expr::parse, Token![,])?.into_iter().collect();
-    Ok(Part { name, generics, args })
+    Ok(Part { name, generics, args, parens })
 }

@@ -6,12 +6,16 @@ use syn::parse::ParseStream;
 use syn::{Attribute, Error, Generics, Result, Token, Visibility, braced, token};
 
 use super::cfg::Cfgs;
+use super::circuit::Level;
 use super::recover::{
-    NOT_ASYNC, attempt, attributes, declared_name, is_block, is_punct, misplaced_async,
-    skip_through,
+    NOT_ASYNC, attempt, attributes, declared_name, misplaced_async, recover, skip_through,
 };
-use super::{Body, Definition, Form, Options, Port, circuit, header, port};
+use super::{
+    Body, Definition, Form, Machine, Options, Party, Port, automaton, circuit, header, machine,
+    party, port,
+};
 use crate::errors::{Errors, nearest};
+use crate::tokens::{is_block, is_punct};
 
 pub(super) const EXPECTED: &str = "expected `connector`, `automaton`, `dataflow` or `use`";
 
@@ -27,6 +31,11 @@ pub(super) struct Scope<'a> {
     pub(super) form: Form,
     pub(super) cfgs: &'a mut Cfgs,
     pub(super) ports: Vec<Port>,
+    pub(super) parties: Vec<Party>,
+    /// Whether its own `#[cfg]`s hold.
+    is_kept: bool,
+    /// The mistakes in the statements of an automaton or a dataflow.
+    statement_errors: Errors,
 }
 
 fn form_of(word: &str) -> Option<Form> {
@@ -41,9 +50,15 @@ pub(super) fn starts_definition(input: ParseStream) -> bool {
         && ahead.parse::<Ident>().is_ok_and(|word| form_of(&word.to_string()).is_some())
 }
 
+/// Whether the next definition, or an attribute of it, comes next.
+pub(super) fn is_at_item(input: ParseStream) -> bool {
+    input.peek(Token![#]) || starts_definition(input)
+}
+
 pub(super) fn parse(
     input: ParseStream,
     mut attrs: Vec<Attribute>,
+    is_kept: bool,
     cfgs: &mut Cfgs,
     errors: &mut Errors,
 ) -> Result<Definition> {
@@ -66,7 +81,14 @@ pub(super) fn parse(
         errors.at(input.parse::<Token![async]>()?, format!("`async` goes before `{keyword}`"));
         is_async = true;
     }
-    let mut scope = Scope { form: form.unwrap_or(Form::Connector), cfgs, ports: Vec::new() };
+    let mut scope = Scope {
+        form: form.unwrap_or(Form::Connector),
+        cfgs,
+        ports: Vec::new(),
+        parties: Vec::new(),
+        is_kept,
+        statement_errors: Errors::default(),
+    };
     let body = attempt(input, |input| body(input, &mut generics, &mut scope, errors));
     let body = body.or_else(|error| {
         if is_header_whole {
@@ -82,9 +104,11 @@ pub(super) fn parse(
     }
     let mut tokens = scope.cfgs.answers().clone();
     tokens.extend(skip_through(&start, |_| start.cursor() >= input.cursor()));
-    let Scope { form, mut ports, .. } = scope;
-    ports.iter_mut().for_each(|port| port.is_async |= is_async);
+    let Scope { form, mut ports, mut parties, statement_errors, .. } = scope;
+    let others = parties.iter_mut().flat_map(|party| &mut party.ports);
+    ports.iter_mut().chain(others).for_each(|port| port.is_async |= is_async);
     let is_whole = errors.count() == earlier_errors;
+    errors.append(statement_errors);
     Ok(Definition {
         attrs,
         options,
@@ -95,6 +119,7 @@ pub(super) fn parse(
         generics,
         params,
         ports,
+        parties,
         body,
         tokens,
         is_whole,
@@ -107,13 +132,18 @@ fn form(input: ParseStream, errors: &mut Errors) -> Result<Option<Form>> {
     let text = word.to_string();
     let near = nearest(&text, FORMS.map(|(keyword, _)| keyword));
     let is_name = input.peek2(token::Brace) || input.peek2(token::Paren) || input.peek2(Token![<]);
+    let ahead = input.fork();
+    ahead.call(Ident::parse_any)?;
+    // The word is all that has been typed of a definition before another.
+    let is_alone =
+        starts_definition(&ahead) && (ahead.peek(Token![pub]) || ahead.peek2(syn::Ident));
     if let Some(form) = form_of(&text) {
         input.call(Ident::parse_any)?;
-        if !input.peek(Ident::peek_any) {
+        if is_alone || !input.peek(Ident::peek_any) {
             return Err(Error::new_spanned(word, format!("expected a name after `{text}`")));
         }
         Ok(Some(form))
-    } else if input.peek2(syn::Ident) {
+    } else if input.peek2(syn::Ident) && !is_alone {
         input.call(Ident::parse_any)?;
         match near {
             Some(near) => {
@@ -132,7 +162,7 @@ fn form(input: ParseStream, errors: &mut Errors) -> Result<Option<Form>> {
 
 /// Skips what is left of a broken header, up to its `{` or the next definition.
 fn skip_to_body(input: ParseStream) {
-    let is_there = || input.peek(token::Brace) || input.peek(Token![#]) || starts_definition(input);
+    let is_there = || input.peek(token::Brace) || is_at_item(input);
     if !is_there() {
         skip_through(input, |tree| is_there() || is_punct(tree, ';'));
     }
@@ -167,18 +197,37 @@ fn block(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> Result<B
     let content;
     braced!(content in input);
     Ok(match scope.form {
-        Form::Connector => Body::Circuit(circuit::statements(&content, scope, true, errors)),
-        Form::Automaton | Form::Dataflow => Body::Machine(machine(&content, scope, errors)),
+        Form::Connector => {
+            Body::Circuit(circuit::statements(&content, scope, Level::Definition, errors))
+        }
+        Form::Automaton => {
+            Body::Automaton(statements(&content, scope, errors, automaton::Statement::parse))
+        }
+        Form::Dataflow => {
+            Body::Dataflow(statements(&content, scope, errors, |input, _| input.parse()))
+        }
     })
 }
 
-/// Takes the ports out of a machine's statements, which its own stage parses.
-fn machine(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> TokenStream {
+/// The statements of an automaton or a dataflow. Its ports go to the `scope`.
+fn statements<T>(
+    input: ParseStream,
+    scope: &mut Scope,
+    errors: &mut Errors,
+    parse: impl Fn(ParseStream, &mut Errors) -> Result<T>,
+) -> Machine<T> {
     let mut tokens = TokenStream::new();
     while !input.is_empty() {
         let mut attrs = attributes(input, errors);
         let is_kept = scope.cfgs.keep(&mut attrs, errors);
-        if port::looks_like_port(input, scope.form) {
+        if party::starts_party(input) {
+            let parse = |input: ParseStream, errors: &mut _| {
+                party::parse(input, attrs, (scope, Level::Definition), errors)
+            };
+            let parsed = recover(input, errors, parse);
+            scope.parties.extend(parsed);
+            continue;
+        } else if port::looks_like_port(input, scope.form) {
             let ports = port::parse(input, attrs, scope.form, errors);
             scope.ports.extend(ports.into_iter().filter(|_| is_kept));
             continue;
@@ -188,9 +237,9 @@ fn machine(input: ParseStream, scope: &mut Scope, errors: &mut Errors) -> TokenS
         let statement = skip_through(input, |tree| {
             is_punct(tree, ';') || is_state && is_block(tree) || port::starts_port(input)
         });
-        if is_kept {
+        if is_kept && scope.is_kept {
             tokens.extend(quote::quote!(#(#attrs)* #statement));
         }
     }
-    tokens
+    machine::statements(tokens, &mut scope.statement_errors, parse)
 }

@@ -10,6 +10,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, GenericParam, Generics, Result, Token, WhereClause, parenthesized, token};
 
 use super::Param;
+use super::definition::is_at_item;
 use super::recover::{Angles, attempt, declared_name, skip_element, skip_through};
 use crate::errors::Errors;
 use crate::tokens::{generic_name, name, private};
@@ -47,8 +48,10 @@ fn salvage_generics(input: ParseStream) -> Generics {
     let tokens = skip_through(input, |tree| {
         angles.pass(tree);
         let is_bound = matches!(tree, TokenTree::Ident(word) if word.to_string().starts_with("Fn"));
-        let is_past =
-            input.peek(token::Brace) || input.peek(Token![where]) || input.peek(Token![;]);
+        let is_past = input.peek(token::Brace)
+            || input.peek(Token![where])
+            || input.peek(Token![;])
+            || is_at_item(input);
         angles.open == 0 || is_past || input.peek(token::Paren) && !is_bound
     });
     let mut generics = Generics::default();
@@ -70,7 +73,7 @@ fn salvage_generics(input: ParseStream) -> Generics {
     generics
 }
 
-fn params(input: ParseStream, errors: &mut Errors) -> Result<Vec<Param>> {
+pub(super) fn params(input: ParseStream, errors: &mut Errors) -> Result<Vec<Param>> {
     let list;
     parenthesized!(list in input);
     let (mut params, mut names) = (Vec::new(), BTreeSet::new());

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use syn::{Error, Result};
 
-use super::recover::{is_block, is_punct};
+use crate::tokens::{is_block, is_punct};
 
 /// How many tokens one `reo!` may have, with the definitions that it imports.
 const MAX_TOKENS: usize = 200_000;

@@ -7,6 +7,7 @@ use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Ident, Meta, Path, Result, Token, parse_quote};
 
+use super::sweep::Check;
 use crate::errors::{Errors, nearest};
 
 #[derive(Default, FromMeta)]
@@ -14,6 +15,8 @@ use crate::errors::{Errors, nearest};
 pub struct Options {
     #[darling(multiple)]
     pub allow: Vec<Allow>,
+    #[darling(multiple)]
+    pub check: Vec<Check>,
     #[darling(multiple)]
     pub refines: Vec<Ident>,
     #[darling(multiple)]
@@ -33,8 +36,9 @@ pub struct Allow {
 }
 
 /// Each option, and how it is written. darling's own messages speak of fields and meta-items.
-const OPTIONS: [(&str, &str); 7] = [
+const OPTIONS: [(&str, &str); 8] = [
     ("allow", "allow(deadlock, dead_port)"),
+    ("check", Check::USAGE),
     ("refines", "refines = Name"),
     ("equivalent", "equivalent = Name"),
     ("lazy", "lazy"),
@@ -80,6 +84,7 @@ fn check(meta: &Meta) -> Result<()> {
     let at = known(meta.path(), "option", &OPTIONS.map(|(name, _)| name))?;
     let (name, usage) = OPTIONS[at];
     let is_well_formed = match meta {
+        _ if name == "check" => return Check::parse(meta).map(drop),
         Meta::Path(_) => name == usage,
         Meta::NameValue(pair) => usage.contains('=') && !mentions_generics(&pair.value),
         Meta::List(_) if name == "allow" => {

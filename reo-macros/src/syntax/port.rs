@@ -7,7 +7,8 @@ use syn::parse::{Parse, ParseStream};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Error, Expr, Result, Token, Type, Visibility, bracketed, token};
 
-use super::recover::{attempt, declared_name, misplaced_async, skip_statement};
+use super::party::starts_named_party;
+use super::recover::{attempt, declared_name, is_end, misplaced_async, skip_through};
 use super::{Clock, Form, Port};
 use crate::errors::{Errors, nearest};
 
@@ -24,6 +25,11 @@ pub(super) fn starts_port(input: ParseStream) -> bool {
     (input.peek(keyword::input) || input.peek(keyword::output))
         && input.peek2(Ident::peek_any)
         && !input.peek2(Token![as])
+}
+
+/// Whether a port, a party or a `let` comes next. None is lost to a port before it that is half typed.
+fn starts_declaration(input: ParseStream) -> bool {
+    starts_port(input) || starts_named_party(input) || input.peek(Token![let])
 }
 
 /// Whether what comes next is a port, or is meant to be one: `inptu a: T`, `pub input a` or `a: T`.
@@ -56,7 +62,7 @@ pub(super) fn parse(
 ) -> Vec<Port> {
     let head = attempt(input, |input| head(input, errors));
     let Some((mut is_async, direction, name)) = errors.report(head) else {
-        skip_statement(input);
+        skip_declaration(input);
         return Vec::new();
     };
     let mut names = vec![name];
@@ -68,8 +74,8 @@ pub(super) fn parse(
     }
     let tail = attempt(input, |input| tail(input, form, &mut is_async, errors));
     let tail = if names.len() > 1 { tail.ok() } else { errors.report(tail) };
-    if tail.is_none() && !starts_port(input) {
-        skip_statement(input);
+    if tail.is_none() && !starts_declaration(input) {
+        skip_declaration(input);
     }
     let (len, ty, clock) = tail.unwrap_or_else(|| (None, errors.stand_in(), None));
     let ty = if direction.is_some() { ty } else { errors.stand_in() };
@@ -79,6 +85,10 @@ pub(super) fn parse(
         Port { attrs, is_async, direction, name, len, ty, clock }
     };
     names.into_iter().map(port).collect()
+}
+
+fn skip_declaration(input: ParseStream) {
+    skip_through(input, |tree| is_end(tree, input) || starts_declaration(input));
 }
 
 /// Whether it is `async`; the direction, unless it is anyone's guess; and the name.
@@ -94,6 +104,9 @@ fn head(input: ParseStream, errors: &mut Errors) -> Result<(bool, Option<Directi
         return Ok((is_async, None, name));
     }
     let word = input.call(Ident::parse_any)?;
+    if starts_declaration(input) && input.peek2(Ident::peek_any) {
+        return Err(Error::new_spanned(&word, format!("expected a name after `{word}`")));
+    }
     let keyword = direction(&word.to_string());
     match keyword {
         Some(keyword) if word == keyword => {}
@@ -120,7 +133,7 @@ fn tail(
         return Err(input.error("expected `:` and the type of the port's values"));
     }
     let colon = input.parse::<Token![:]>()?;
-    if input.is_empty() || input.peek(Token![;]) || starts_port(input) {
+    if input.is_empty() || input.peek(Token![;]) || starts_declaration(input) {
         return Err(Error::new_spanned(colon, "expected the type of the port's values after `:`"));
     }
     *is_async |= misplaced_async(input, errors, "`async` goes before `input` or `output`");
@@ -146,7 +159,7 @@ fn tail(
         errors.at(comma, "a port ends with `;`, not `,`");
     } else if input.parse::<Option<Token![;]>>()?.is_none() {
         let error = Error::new_spanned(&ty, "expected `;` after this type");
-        if !input.is_empty() && !input.peek(Token![#]) && !starts_port(input) {
+        if !input.is_empty() && !input.peek(Token![#]) && !starts_declaration(input) {
             return Err(error);
         }
         errors.push(error);

@@ -1,16 +1,37 @@
 //! Going on after a syntax error.
 
-use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Result, Token, token};
+use syn::{Attribute, Result, Token, braced, token};
 
+use super::party::starts_named_party;
 use super::port::starts_port;
 use crate::errors::Errors;
+use crate::tokens::{is_block, is_punct};
 
 pub(super) const NOT_ASYNC: &str =
     "only a port or a whole definition can be `async`, as in `async output rx: T;`";
+
+/// Parses tokens that have no brackets of their own. syn blames a sudden end on the enclosing
+/// bracket, and else on the whole macro, so they get a pair that stands at the last token.
+pub(super) fn parse_all<T>(
+    tokens: TokenStream,
+    parse: impl FnOnce(ParseStream) -> Result<T>,
+) -> Result<T> {
+    let last = tokens.clone().into_iter().last();
+    let mut group = Group::new(Delimiter::Brace, tokens);
+    if let Some(last) = last {
+        group.set_span(last.span());
+    }
+    let within = |input: ParseStream| {
+        let content;
+        braced!(content in input);
+        parse(&content)
+    };
+    within.parse2(TokenTree::Group(group).into())
+}
 
 /// Parses something, or leaves the input where it was.
 pub(super) fn attempt<T>(
@@ -36,23 +57,17 @@ pub(super) fn recover<T>(
     errors.report(parsed)
 }
 
-/// Skips at least one token. It stops before a port even if the `;` is missing, so no port is lost.
-pub(super) fn skip_statement(input: ParseStream) {
-    skip_through(input, |tree| is_end(tree, input) || starts_port(input));
+/// Skips at least one token. It stops before a port or a party even if the `;` is missing, so none is lost.
+fn skip_statement(input: ParseStream) {
+    skip_through(input, |tree| {
+        is_end(tree, input) || starts_port(input) || starts_named_party(input)
+    });
 }
 
 /// Whether a statement or item ends with this token, which `rest` follows.
 pub(super) fn is_end(tree: &TokenTree, rest: ParseStream) -> bool {
     let goes_on = || rest.peek(Token![else]) || rest.peek(Token![;]) || rest.peek(Token![->]);
     is_punct(tree, ';') || is_block(tree) && !goes_on()
-}
-
-pub(super) fn is_punct(tree: &TokenTree, char: char) -> bool {
-    matches!(tree, TokenTree::Punct(punct) if punct.as_char() == char)
-}
-
-pub(super) fn is_block(tree: &TokenTree) -> bool {
-    matches!(tree, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }
 
 /// Takes tokens up to and with the first that `is_last`.

@@ -1,14 +1,14 @@
 //! Parses the items of one `reo!`.
 
-use proc_macro2::{Delimiter, Group, TokenStream};
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, Error, Item, ItemUse, LitStr, Path, Result, Token, UseTree, braced};
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Error, Item, ItemUse, LitStr, Path, Result, Token, UseTree};
 
 use super::cfg::Cfgs;
 use super::definition::{self, starts_definition};
 use super::recover::{
-    NOT_ASYNC, attempt, attributes, is_end, misplaced_async, recover, skip_through,
+    NOT_ASYNC, attempt, attributes, is_end, misplaced_async, parse_all, recover, skip_through,
 };
 use super::{Unit, Use, fragments, limits};
 use crate::errors::Errors;
@@ -18,32 +18,18 @@ pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Unit {
     let mut unit = Unit { tokens: tokens.clone(), ..Unit::default() };
     let mut cfgs = Cfgs::default();
     let outcome = limits::check(&tokens).and_then(|()| {
-        let items = |input: ParseStream| {
-            let content;
-            braced!(content in input);
-            while !content.is_empty() {
-                item(&content, &mut unit, &mut cfgs, errors);
+        parse_all(fragments::normalise(tokens), |input| {
+            while !input.is_empty() {
+                item(input, &mut unit, &mut cfgs, errors);
             }
             Ok(())
-        };
-        items.parse2(enclose(fragments::parenthesize(&tokens).unwrap_or(tokens)))
+        })
     });
     errors.report(outcome);
     // Each import was put in front of those fetched before it.
     unit.imports.reverse();
     unit.open_cfg = cfgs.into_open();
     unit
-}
-
-/// syn blames a sudden end on the enclosing delimiter, and else on the whole macro. These braces
-/// stand at the last token.
-fn enclose(tokens: TokenStream) -> TokenStream {
-    let last = tokens.clone().into_iter().last();
-    let mut group = Group::new(Delimiter::Brace, tokens);
-    if let Some(last) = last {
-        group.set_span(last.span());
-    }
-    group.into_token_stream()
 }
 
 fn item(input: ParseStream, unit: &mut Unit, cfgs: &mut Cfgs, errors: &mut Errors) {
@@ -62,21 +48,30 @@ fn item(input: ParseStream, unit: &mut Unit, cfgs: &mut Cfgs, errors: &mut Error
             errors.at(attr, "expected a definition after this");
         }
     } else if let Err(error) =
-        attempt(input, |input| contents(input, attrs, &mut parsed, cfgs, errors))
+        attempt(input, |input| contents(input, attrs, is_kept, &mut parsed, cfgs, errors))
     {
         errors.push(error);
         let is_next = || input.peek(Token![pub]) || input.peek(Token![#]);
         let mut is_own = true;
         skip_through(input, |tree| {
             // Its own `pub connector` starts nothing new.
-            is_own &= starts_definition(input);
-            is_end(tree, input) || !is_own && (is_next() || starts_definition(input))
+            is_own &= starts_definition(input) && is_qualifier(tree);
+            let is_at_use = input.peek(Token![use]) && !is_qualifier(tree);
+            is_end(tree, input) || is_at_use || !is_own && (is_next() || starts_definition(input))
         });
     }
     if is_kept {
         unit.uses.append(&mut parsed.uses);
         unit.definitions.append(&mut parsed.definitions);
         unit.strays.extend(parsed.strays);
+    }
+}
+
+/// Whether a token may stand before the keyword of an item.
+fn is_qualifier(tree: &TokenTree) -> bool {
+    match tree {
+        TokenTree::Ident(word) => word == "pub" || word == "async",
+        other => matches!(other, TokenTree::Group(_)),
     }
 }
 
@@ -99,6 +94,7 @@ fn answer(input: ParseStream, unit: &mut Unit, cfgs: &mut Cfgs) -> Result<()> {
 fn contents(
     input: ParseStream,
     attrs: Vec<Attribute>,
+    is_kept: bool,
     unit: &mut Unit,
     cfgs: &mut Cfgs,
     errors: &mut Errors,
@@ -109,7 +105,7 @@ fn contents(
     let item = if starts_definition(input) { None } else { attempt(input, Item::parse).ok() };
     match item {
         None if input.peek(Token![use]) => return input.parse::<ItemUse>().map(drop),
-        None => unit.definitions.push(definition::parse(input, attrs, cfgs, errors)?),
+        None => unit.definitions.push(definition::parse(input, attrs, is_kept, cfgs, errors)?),
         Some(Item::Use(item)) if !is_from_std(&item.tree) => {
             if !matches!(item.vis, syn::Visibility::Inherited) {
                 errors.at(&item.vis, "a `use` in `reo!` is private; re-export outside the macro");

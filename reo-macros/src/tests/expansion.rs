@@ -105,3 +105,10 @@ fn the_body_of_a_loop_is_compiled_once_for_all_sizes() {
     assert_eq!(typed_ops(&wired(stages)), [1; 4]);
     assert_eq!(typed_ops(&format!("#[reo(lazy)] {}", wired(stages))), [0; 4]);
 }
+
+#[test]
+fn the_statements_of_a_machine_that_is_configured_out_are_not_read() {
+    let source = "@ false (unix) #[cfg(unix)] automaton A { input a: u8; not a statement; }";
+    assert_eq!(expand(source, errors), [""; 0]);
+    assert_eq!(expand(&source.replace("false", "true"), errors).len(), 1);
+}

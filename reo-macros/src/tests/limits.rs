@@ -108,6 +108,18 @@ fn listing_the_steps_of_many_guards_is_given_up() {
 }
 
 #[test]
+fn types_that_multiply_in_a_recursion_are_not_followed_for_long() {
+    let uses = ["(T, T)", "Vec<T>", "Box<T>", "Option<T>", "[T; 2]", "(T, u8)"];
+    let uses = uses.map(|ty| format!("a -> map(grow) -> Tree<{ty}>(n - 1);")).concat();
+    let others = (0..8).map(|n| format!("connector Other{n} {{ input a: u8; a -> drain(); }}"));
+    let text = format!(
+        "connector Tree<T>(n: usize) {{ input a: T; if n == 0 {{ a -> drain(); }} else {{ {uses} }} }} {}",
+        String::from_iter(others)
+    );
+    assert_eq!(expand(&text, errors), [""; 0]);
+}
+
+#[test]
 fn too_many_tokens_are_refused() {
     let errors = expand(&connector(&"a -> b;".repeat(50_000)), errors);
     assert_eq!(errors, ["a `reo!` may have 200000 tokens; split this one"]);

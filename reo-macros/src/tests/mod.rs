@@ -3,6 +3,7 @@
 
 mod expansion;
 mod findings;
+mod layers;
 mod limits;
 mod mutation;
 
@@ -12,13 +13,15 @@ use std::time::Duration;
 use proc_macro2::TokenStream;
 
 /// Valid input that uses most of the language. The fuzzer starts from these too.
-const SEEDS: [&str; 6] = [
+const SEEDS: [&str; 8] = [
     include_str!("seeds/answers.reo"),
     include_str!("seeds/arrays.reo"),
     include_str!("seeds/automaton.reo"),
     include_str!("seeds/dataflow.reo"),
     include_str!("seeds/functions.reo"),
+    include_str!("seeds/parties.reo"),
     include_str!("seeds/parts.reo"),
+    include_str!("seeds/time.reo"),
 ];
 
 /// The stack that rustc and rust-analyzer give a macro.
@@ -33,9 +36,17 @@ fn tokens(text: &str) -> TokenStream {
 
 /// Expands `text`, and gives what `read` makes of the output. A panic or a hang names the input.
 fn expand<T: Send + 'static>(text: &str, read: fn(TokenStream) -> T) -> T {
+    expand_by(crate::expand::expand, text, read)
+}
+
+fn expand_by<T: Send + 'static>(
+    expand: fn(TokenStream) -> TokenStream,
+    text: &str,
+    read: fn(TokenStream) -> T,
+) -> T {
     let (sender, receiver) = mpsc::channel();
     let input = text.to_owned();
-    let work = move || sender.send(read(crate::expand::expand(tokens(&input))));
+    let work = move || sender.send(read(expand(tokens(&input))));
     std::thread::Builder::new().stack_size(STACK).spawn(work).expect("a thread starts");
     receiver.recv_timeout(DEADLINE).unwrap_or_else(|error| match error {
         RecvTimeoutError::Timeout => panic!("no answer for:\n{text:.2000}"),

@@ -1,15 +1,18 @@
 //! Breaks valid definitions token by token, as typing does.
 
+use std::cmp::Ordering;
+
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
-use super::{SEEDS, errors, expand, tokens};
+use super::{SEEDS, errors, expand, expand_by, tokens};
+use crate::expand::expand_for_editor;
 
 /// What a mutation may type, beside the seed's own tokens.
 const WORDS: &str = "-> ; , : :: < > = .. ! # @ & | - _ 0 1 99999999999999999999 \"text\" 'a () [] {} \
     (a) [0] r#in self let for if else use pub input output connector automaton dataflow state on \
-    closed cell when fby merge drain repeat router unzip";
+    closed cell when fby merge drain repeat router unzip party async after at now check true .";
 
-/// `MUTATIONS=20000 cargo test -p reo-macros mutat` looks further.
+/// `MUTATIONS=20000 cargo test -p reo-macros mutations -- --ignored` looks further.
 fn mutations_per_seed() -> u64 {
     std::env::var("MUTATIONS").map_or(200, |count| count.parse().expect("MUTATIONS is a number"))
 }
@@ -38,6 +41,16 @@ fn rewrite(
         edit(at, tree)
     });
     edited.collect()
+}
+
+/// The first `len` trees of a seed, and then `next`. An editor closes the brackets that are open.
+fn truncated(seed: &str, len: usize, next: TokenStream) -> String {
+    let mut keep = |at: usize, tree: TokenTree| match at.cmp(&len) {
+        Ordering::Less => tree.into(),
+        Ordering::Equal => next.clone(),
+        Ordering::Greater => TokenStream::new(),
+    };
+    rewrite(tokens(seed), &mut 0, &mut keep).to_string()
 }
 
 /// The definitions that `text` declares with a keyword, a name and a body, whatever else is wrong.
@@ -89,15 +102,27 @@ fn the_seeds_are_valid() {
 fn every_truncation_gets_an_answer() {
     for seed in SEEDS {
         for len in 0..all_trees(tokens(seed)).len() {
-            // An editor closes the brackets that are open.
-            let mut keep =
-                |at, tree: TokenTree| if at < len { tree.into() } else { TokenStream::new() };
-            check(seed, &rewrite(tokens(seed), &mut 0, &mut keep).to_string());
+            check(seed, &truncated(seed, len, TokenStream::new()));
         }
     }
 }
 
 #[test]
+fn an_editor_gets_the_same_structs_and_errors_from_a_truncation() {
+    let read = |output: TokenStream| (structs(output.clone()), errors(output));
+    for seed in SEEDS {
+        for len in (0..all_trees(tokens(seed)).len()).step_by(3) {
+            let text = truncated(seed, len, TokenStream::new());
+            assert_eq!(expand_by(expand_for_editor, &text, read), expand(&text, read), "{text}");
+            // While completing it gets only the views, which must parse too.
+            let text = truncated(seed, len, tokens("raCompletionMarker"));
+            assert_eq!(expand_by(expand_for_editor, &text, read), Default::default(), "{text}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "slow, and so left to .ci/run"]
 fn mutations_get_an_answer() {
     let words: Vec<TokenStream> = WORDS.split_whitespace().map(tokens).collect();
     for seed in SEEDS {

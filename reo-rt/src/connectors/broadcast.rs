@@ -18,6 +18,7 @@ crate::reo! {
     /// assert_eq!(outs[0].recv()?, "second");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4, capacity = 2))]
     pub connector Broadcast<T>(n: usize, capacity: usize) {
         /// The items to copy. Send an `Arc` if they are dear to clone.
         input item: T;
@@ -47,6 +48,7 @@ crate::reo! {
     /// assert_eq!(outs[1].try_iter().collect::<Vec<_>>(), [4, 5]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4, capacity = 2))]
     pub connector LossyBroadcast<T>(n: usize, capacity: usize) {
         /// The items to copy. Send an `Arc` if they are dear to clone.
         input item: T;

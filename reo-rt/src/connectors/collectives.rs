@@ -16,7 +16,7 @@ crate::reo! {
     /// assert_eq!(outs[1].recv()?, [4, 5]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[reo(parallel)]
+    #[reo(parallel, check(n = 1..=4))]
     pub connector Scatter<T>(n: usize) {
         /// The vector of each round.
         input item: Vec<T>;
@@ -47,6 +47,7 @@ crate::reo! {
     /// assert_eq!(out.recv()?, ["left", "right"]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector Gather<T>(n: usize) {
         /// One for each party.
         input items[n]: T;
@@ -79,6 +80,7 @@ crate::reo! {
     ///     }
     /// });
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector AllReduce<T>(n: usize, combine: impl Fn(T, T) -> T) {
         /// Each party's contribution to a round.
         input items[n]: T;

@@ -16,6 +16,7 @@ crate::reo! {
     /// assert!(mine.send(()).is_ok());
     /// assert!(mine.send(()).is_err()); // The other party has left.
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector Barrier(n: usize) {
         /// One for each party. All sends of a round complete in one step.
         input arrive[n]: ();
@@ -39,6 +40,7 @@ crate::reo! {
     /// turns[0].send(())?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector Sequencer(n: usize) {
         /// A send to `turns[i]` waits for turn `i`.
         input turns[n]: ();
@@ -63,6 +65,7 @@ crate::reo! {
     /// tails[1].send('b')?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector InTurn<T>(n: usize) {
         /// The sending end of each channel.
         input tails[n]: T;
@@ -96,6 +99,7 @@ crate::reo! {
     /// acquire[1].send(())?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector Lock(n: usize) {
         /// A send to `acquire[i]` waits until party `i` has the lock.
         input acquire[n]: ();
@@ -127,6 +131,7 @@ crate::reo! {
     /// acquire.send(())?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(permits = 1..=4))]
     pub connector Semaphore(permits: usize) {
         /// A send waits for a permit.
         input acquire: ();
@@ -153,6 +158,7 @@ crate::reo! {
     /// assert!(seats[1].try_acquire().is_ok());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector DiningTable(n: usize) {
         /// A send to `acquire[i]` waits until seat `i` has both its forks.
         input acquire[n]: ();

@@ -14,6 +14,7 @@ crate::reo! {
     /// }
     /// assert_eq!(head.iter().collect::<String>(), "abcdef");
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector Alternator<T>(n: usize) {
         /// One for each producer.
         input tails[n]: T;
@@ -42,6 +43,7 @@ crate::reo! {
     /// assert_eq!(head.iter().sum::<i32>(), 11);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector EarlyAsyncMerger<T>(n: usize) {
         /// One for each producer.
         input tails[n]: T;
@@ -71,6 +73,7 @@ crate::reo! {
     /// tails[0].send("next round")?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector EarlyAsyncBarrierMerger<T>(n: usize) {
         /// One for each producer.
         input tails[n]: T;
@@ -98,6 +101,7 @@ crate::reo! {
     /// assert_eq!(head.recv()?, 'a');
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector LateAsyncMerger<T>(n: usize) {
         /// One for each producer.
         input tails[n]: T;

@@ -16,6 +16,7 @@ crate::reo! {
     /// assert_eq!(heads[1].recv()?, 'b');
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector EarlyAsyncOutSequencer<T>(n: usize) {
         /// The items to deal out.
         input tail: T;
@@ -41,6 +42,7 @@ crate::reo! {
     /// assert_eq!(other.join().unwrap()?, "go");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector EarlyAsyncReplicator<T>(n: usize) {
         /// The items to copy.
         input tail: T;
@@ -65,6 +67,7 @@ crate::reo! {
     /// tail.send(2)?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector LateAsyncReplicator<T>(n: usize) {
         /// The items to copy.
         input tail: T;
@@ -92,6 +95,7 @@ crate::reo! {
     /// assert_eq!(heads[0].recv()? + heads[1].recv()?, 11);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector LateAsyncRouter<T>(n: usize) {
         /// The items to share out.
         input tail: T;

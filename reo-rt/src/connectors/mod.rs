@@ -3,6 +3,9 @@
 //! Each can be built with `new`, or brought into your own `reo!` with `use` and wired in as a part.
 //! All work with one party, and refuse a size of 0 with a [`BuildError`](crate::BuildError).
 //!
+//! These let parties [join and leave](crate::Joiner), and so cannot be parts: [`Topic`], [`LossyTopic`],
+//! [`Watch`], [`RetryPool`], [`Service`] and [`Phaser`].
+//!
 //! These go by a [`Clock`](crate::Clock): [`TimedBatch`], [`Delay`], [`DelayQueue`], [`Debounce`],
 //! [`Ticker`], [`RateLimit`], [`Timeout`] and [`Watchdog`].
 //!
@@ -36,7 +39,9 @@ mod fan_in;
 mod fan_out;
 mod guard;
 mod machines;
+mod parties;
 mod pools;
+mod resources;
 mod timed;
 
 pub use broadcast::{Broadcast, LossyBroadcast};
@@ -48,5 +53,7 @@ pub use fan_out::{
 };
 pub use guard::{Acquirer, Guard};
 pub use machines::*;
+pub use parties::*;
 pub use pools::{OrderedMap, RequestReply, WorkerPool};
+pub use resources::{Lender, Loan, ResourcePool};
 pub use timed::*;

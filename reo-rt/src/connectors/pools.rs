@@ -18,6 +18,7 @@ crate::reo! {
     /// std::thread::spawn(move || (1..=10).try_for_each(|job| item.send(job)));
     /// assert_eq!(out.iter().sum::<u32>(), 385);
     /// ```
+    #[reo(check(n = 1..=4))]
     pub connector WorkerPool<T, U>(n: usize) {
         /// The work.
         input item: T;
@@ -50,7 +51,7 @@ crate::reo! {
     /// std::thread::spawn(move || (1..=5).try_for_each(|job| item.send(job)));
     /// assert_eq!(out.iter().collect::<Vec<_>>(), [1, 4, 9, 16, 25]);
     /// ```
-    #[reo(parallel)]
+    #[reo(parallel, check(n = 1..=4, window = 1..=2))]
     pub connector OrderedMap<T, U>(n: usize, window: usize) {
         /// The work.
         input item: T;
@@ -97,7 +98,7 @@ crate::reo! {
     /// assert_eq!(replies[0].recv()?, 4);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[reo(parallel)]
+    #[reo(parallel, check(clients = 1..=2, servers = 1..=2))]
     pub connector RequestReply<T, U>(clients: usize, servers: usize) {
         /// Where each client sends its requests. A send completes when a server takes it.
         input requests[clients]: T;

@@ -1,11 +1,15 @@
 //! Facts about what may yet happen, and which of them rest on which.
 
+use std::num::NonZeroU32;
+
+use reo_automata::code::CellId;
 use reo_automata::net::{Condition, Kind, Net, PartId};
 
 /// Something that is, or may become, true of one part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fact {
-    /// The part satisfies the condition. For a port this means that it is open.
+    /// The part satisfies the condition. For a port this means that it is open, and for a gate that its
+    /// arrow is there.
     Holds(Condition),
     /// Whatever the state, a step can make the buffer satisfy the condition, or take any value from
     /// the port; or the part can go round all states that it can come back from. So no step makes this
@@ -14,7 +18,7 @@ pub(super) enum Fact {
     /// A step can make the part satisfy the condition, from the state that is given. This is
     /// forgotten after each question.
     Regains(Condition),
-    /// A step uses the port.
+    /// A step uses the port or gate.
     Fires,
     /// A step takes the value of each send that waits at the port.
     Carries,
@@ -39,6 +43,8 @@ pub(super) enum Fact {
 pub(crate) enum Harm {
     /// It is harmless until the epoch ends.
     Never,
+    /// So it is whenever it leaves a value in this queue of its region.
+    NotWhileStocked(CellId),
     NotNow,
     Perhaps,
 }
@@ -61,9 +67,13 @@ pub(super) struct Record {
     dependents: Vec<(Claim, u32)>,
 }
 
+/// That of a claim which nobody has come to.
+static BLANK: Record =
+    Record { is_shown: false, is_refuted: false, pass: 0, version: 0, dependents: Vec::new() };
+
 pub(super) struct Facts {
-    /// Where each part's records begin.
-    firsts: Vec<u32>,
+    /// For each part, how many records it has, and where they begin once it needs any. Most never do.
+    runs: Vec<(u32, Option<NonZeroU32>)>,
     records: Vec<Record>,
     work: Vec<Claim>,
     /// The claims that were withdrawn, and that somebody wants to know about.
@@ -72,31 +82,23 @@ pub(super) struct Facts {
 
 impl Facts {
     pub(super) fn new(net: &Net) -> Self {
-        let mut total = 0;
-        let firsts = net.parts().map(|part| {
-            let count = match net.kind(part) {
-                Kind::Input | Kind::Output => 4,
-                Kind::Detachable => 6 + 4 * 2,
-                Kind::Buffer(_) => 10,
-                Kind::Seq => 6 + 4 * net.part(part).inputs,
-                Kind::Table(table) => {
-                    6 + 4 * net.table(table).states.max(net.part(part).output_ends().end)
-                }
-                _ => 0,
-            };
-            total += count;
-            total - count
-        });
-        let firsts = firsts.collect();
-        Self {
-            firsts,
-            records: vec![Record::default(); total as usize],
-            work: Vec::new(),
-            doubts: Vec::new(),
-        }
+        let count = |part| match net.kind(part) {
+            Kind::Input | Kind::Output => 4,
+            Kind::Detachable => 6 + 4 * 2,
+            Kind::Gate(_) => 4,
+            Kind::Buffer(_) => 10,
+            Kind::Seq => 6 + 4 * net.part(part).inputs,
+            Kind::Table(table) => {
+                6 + 4 * net.table(table).states.max(net.part(part).output_ends().end)
+            }
+            _ => 0,
+        };
+        let runs = net.parts().map(|part| (count(part), None)).collect();
+        Self { runs, records: vec![Record::default()], work: Vec::new(), doubts: Vec::new() }
     }
 
-    fn place(&self, (part, fact): Claim) -> usize {
+    fn place(&self, (part, fact): Claim) -> Option<usize> {
+        let first = self.runs[part.index()].1?;
         let offset = match fact {
             Fact::Holds(Condition::Pending | Condition::HasValue) => 0,
             Fact::Fires | Fact::Leaves | Fact::Whole => 1,
@@ -114,15 +116,19 @@ impl Facts {
             Fact::Regains(Condition::State(state)) => 8 + 4 * state,
             Fact::Moves(Some(input)) => 9 + 4 * input,
         };
-        (self.firsts[part.index()] + offset) as usize
+        Some((first.get() + offset) as usize)
     }
 
     pub(super) fn get(&self, claim: Claim) -> &Record {
-        &self.records[self.place(claim)]
+        self.place(claim).map_or(&BLANK, |place| &self.records[place])
     }
 
     pub(super) fn get_mut(&mut self, claim: Claim) -> &mut Record {
-        let place = self.place(claim);
+        if let (count, first @ None) = &mut self.runs[claim.0.index()] {
+            *first = NonZeroU32::new(self.records.len() as u32);
+            self.records.resize_with(self.records.len() + *count as usize, Record::default);
+        }
+        let place = self.place(claim).expect("the part has its records");
         &mut self.records[place]
     }
 
@@ -146,6 +152,9 @@ impl Facts {
 
     /// Withdraws a claim, and all that rest on it. They may be shown anew in some other way.
     pub(super) fn withdraw(&mut self, claim: Claim) {
+        if self.place(claim).is_none() {
+            return;
+        }
         self.retract(claim);
         while let Some(ground) = self.work.pop() {
             while let Some((claim, version)) = self.get_mut(ground).dependents.pop() {

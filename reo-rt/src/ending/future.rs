@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use reo_automata::code::Code;
-use reo_automata::net::{Buffer, Condition, Guard, Kind, Net, PartId, Transition};
+use reo_automata::net::{Buffer, Call, Condition, End, Gate, Guard, Kind, Net, PartId, Transition};
 use reo_automata::partition::RegionId;
 use reo_automata::plan::{Command, Planner};
 use reo_automata::search::{Admit, Choice, Pruning, Step, World};
@@ -11,7 +11,7 @@ use reo_automata::search::{Admit, Choice, Pruning, Step, World};
 use super::facts::{Claim, Fact, Facts};
 use super::mirror::{Mirror, Scene, turnover};
 use crate::layout::{Place, Program};
-use crate::region::{Reading, Region, Regions};
+use crate::region::{Reading, Region, Regions, Tenancy};
 
 /// Which closed ports an outlook takes to be closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub(super) enum Closed {
     Outputs,
     /// None: an end that cannot fire even so is not cut off by closed outputs.
     None,
+    /// Those of a party, with all outside it taken as ready: this decides which of its arrows go.
+    Own,
 }
 
 impl Closed {
@@ -30,8 +32,19 @@ impl Closed {
         match (kind, self) {
             // A port that has disconnected stays so, even if a `detachable()` later sets it free.
             (Kind::Input | Kind::Output, Self::All) => !reading.is_dead,
-            (Kind::Output, Self::Outputs) => !reading.is_closed,
+            (Kind::Output, Self::Outputs) | (Kind::Input | Kind::Output, Self::Own) => {
+                !reading.is_closed
+            }
             (Kind::Input | Kind::Output, _) => true,
+            (Kind::Gate(_), _) if condition == Condition::Pending => true,
+            // Its party may yet leave; or some party would be there.
+            (Kind::Gate(_), _) if condition == Condition::State(Gate::Skip as u32) => {
+                reading.may_skip && self != Self::Own || self == Self::None
+            }
+            (Kind::Gate(_), _) => {
+                let state = if self == Self::Own { Gate::Inside } else { Gate::Pass };
+                reading.tenancy != Tenancy::Gone && condition == Condition::State(state as u32)
+            }
             // If its output were cut off, it would drop.
             (Kind::Detachable, Self::Outputs) => true,
             // It would not have been cut off.
@@ -41,6 +54,11 @@ impl Closed {
             _ => reading.satisfies(condition),
         }
     }
+}
+
+/// Whether no step changes what a part allows.
+fn is_given(kind: Kind) -> bool {
+    kind.is_port() || matches!(kind, Kind::Gate(_))
 }
 
 /// Something that is true now, and quick to test again. Each is read where no other region can undo it.
@@ -95,6 +113,8 @@ pub(super) struct Notes {
     pub(super) given: Given,
     /// The undecided claims that stood in the way of the last search.
     pub(super) blockers: Vec<Claim>,
+    /// The present pass of a proof.
+    pub(super) pass: u64,
     /// What its guards relied on.
     pub(super) grounds: Vec<Claim>,
     /// The outcomes that the guards on a value are taken to have, where it may be any value.
@@ -128,7 +148,7 @@ impl<'a, 'b> Future<'a, 'b> {
         only: Option<u32>,
         turn: u32,
     ) -> Self {
-        let net = &*scene.layout.net;
+        let net = &*scene.layout.prospect;
         Self { net, scene, mirror, notes, claim, only, turn, is_spoilt: false, is_hopeful: false }
     }
 
@@ -150,7 +170,7 @@ impl<'a, 'b> Future<'a, 'b> {
     /// Whether a claim is known to be true; if it is undecided, it is noted as a blocker.
     fn stands(&mut self, claim: Claim) -> bool {
         let stands = self.is_true(claim);
-        if !stands && !self.notes.facts.get(claim).is_refuted && !self.net.kind(claim.0).is_port() {
+        if !stands && !self.notes.facts.get(claim).is_refuted && !is_given(self.net.kind(claim.0)) {
             self.notes.blockers.push(claim);
             return self.is_hopeful;
         }
@@ -167,6 +187,9 @@ impl<'a, 'b> Future<'a, 'b> {
     pub(super) fn recurrence(&self, part: PartId, condition: Condition) -> Option<Claim> {
         let reading = self.reading(part);
         let is_for_good = match (self.net.kind(part), condition) {
+            (Kind::Gate(_), _) => return self.ground(part, condition),
+            // There will always be another party in its first state.
+            (_, it) if reading.tenancy == Tenancy::Vacant && reading.satisfies(it) => true,
             (Kind::Buffer(buffer), _) => {
                 reading.capacity == 0 || buffer.keeps() && reading.level > 0
             }
@@ -192,6 +215,12 @@ impl<'a, 'b> Future<'a, 'b> {
     /// The claim that a step's need comes to, in a proof that lasts.
     pub(super) fn ground(&self, part: PartId, need: Condition) -> Option<Claim> {
         match self.claim.1 {
+            // One claim serves for whichever state is granted.
+            _ if let kind @ Kind::Gate(_) = self.net.kind(part) => self
+                .notes
+                .closed
+                .grants(kind, self.reading(part), need)
+                .then_some((part, Fact::Holds(Condition::Pending))),
             Fact::Recurs(_) | Fact::Regains(_) | Fact::Whole => self.recurrence(part, need),
             _ => Some((part, Fact::Holds(need))),
         }
@@ -202,7 +231,7 @@ impl<'a, 'b> Future<'a, 'b> {
         let recurrence = self.recurrence(part, condition);
         if recurrence.is_some_and(|claim| self.is_true(claim)) {
             return true;
-        } else if self.net.kind(part).is_port() || self.net.kind(part) == Kind::Detachable {
+        } else if is_given(self.net.kind(part)) || self.net.kind(part) == Kind::Detachable {
             return false;
         }
         let regained = (part, Fact::Regains(condition));
@@ -243,7 +272,7 @@ impl<'a, 'b> Future<'a, 'b> {
 
     /// Runs a test on the values that are at hand, if they can be had.
     fn run(&mut self, commands: &[Command], part: PartId, guard: Guard) -> Option<(Code, u32)> {
-        let Scene { layout, regions, custodian } = self.scene;
+        let Scene { layout, regions, custodian, .. } = self.scene;
         let region = layout.place(part)?.region;
         let code = Program::new(layout, region, commands, Some((part, guard.test))).code;
         let state = &mut regions[region].state;
@@ -255,6 +284,23 @@ impl<'a, 'b> Future<'a, 'b> {
             regions.change(region);
         }
         Some((code, outcome))
+    }
+
+    /// Whether a test needs a part that is not there, or the values of whoever will be present.
+    fn depends_on_parties(&self, commands: &[Command], part: PartId) -> bool {
+        let (net, seating) = (&self.scene.layout.net, &self.scene.layout.seating);
+        let is_absent = |part| self.reading(part).tenancy != Tenancy::Present;
+        let is_mustered = |part| {
+            let mut sources =
+                (0..net.part(part).inputs).map(|index| net.peer(End { part, index }).part);
+            sources.any(|it| net.kind(it) == Kind::Function(Call::Muster))
+        };
+        let depends = |command: &Command| match *command {
+            Command::Front(buffer) => is_absent(buffer),
+            Command::Call(Choice { part, .. }, _) => is_absent(part) || is_mustered(part),
+            _ => false,
+        };
+        !seating.seats.is_empty() && (is_absent(part) || commands.iter().any(depends))
     }
 
     /// A guard passes unless all that it looks at is already at hand.
@@ -367,6 +413,7 @@ impl World for Future<'_, '_> {
         let mut planner = std::mem::take(&mut self.notes.planner);
         let commands = planner.guard(self.net, step, part, guard);
         let outcome = match self.claim.1 {
+            _ if self.depends_on_parties(commands, part) => None,
             _ if let (Kind::Table(_), Some(alternative)) =
                 (self.net.kind(part), step.alternative(part)) =>
             {
@@ -389,6 +436,17 @@ impl World for Future<'_, '_> {
         if !matches!(self.net.kind(part), Kind::Node | Kind::Priority | Kind::Router | Kind::Route)
         {
             return alternatives.nth(nth as usize);
+        }
+        // The last ends of a hub are those of phantoms, and an answer that rests on one of them lasts.
+        let (end, own) = (alternatives.end.checked_sub(1)?, self.net.part(part));
+        let last = End { part, index: if own.inputs > 1 { end } else { own.inputs + end } };
+        let phantoms =
+            if matches!(self.net.kind(self.net.peer(last).part), Kind::Gate(_)) { 2 } else { 0 };
+        let Some(nth) = nth.checked_sub(phantoms) else { return Some(end - nth) };
+        // What stands in their way is pursued first, or all who are present would add to it.
+        let Notes { blockers, facts, pass, .. } = &*self.notes;
+        if phantoms > 0 && nth == 0 && blockers.iter().any(|&it| facts.get(it).pass != *pass) {
+            return None;
         }
         let left = self.notes.pruning.left(part);
         ((nth as usize) < left.len()).then(|| left[(nth + self.turn) as usize % left.len()])

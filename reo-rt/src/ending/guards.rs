@@ -6,7 +6,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use reo_automata::net::{Condition, End, Guard, Kind, Net, PartId, Row};
+use reo_automata::net::{Buffer, Condition, End, Guard, Kind, Net, PartId, Row};
 use reo_automata::plan::Command;
 use reo_automata::search::Choice;
 
@@ -39,7 +39,9 @@ impl Future<'_, '_> {
         guard: Guard,
     ) -> Option<u32> {
         let (part, row) = (choice.part, self.net.row(choice.part, choice.alternative)?);
-        if self.claim == (part, Fact::Whole) || self.relies_on((part, Fact::Whole)) {
+        if self.claim == (part, Fact::Whole) {
+            return if self.sees_new_values(commands) { None } else { NO_ROW };
+        } else if self.relies_on((part, Fact::Whole)) {
             return None;
         }
         match self.claim.1 {
@@ -59,6 +61,16 @@ impl Future<'_, '_> {
         self.foresee(part, 0, None);
         self.set_ended(part, ended);
         outcome
+    }
+
+    /// Whether each `variable()` that a test looks at can still be written. It could be read in any case.
+    fn sees_new_values(&mut self, commands: &[Command]) -> bool {
+        commands.iter().all(|command| match *command {
+            Command::Front(buffer) if self.net.kind(buffer) == Kind::Buffer(Buffer::Variable) => {
+                self.relies_on((buffer, Fact::Recurs(Condition::HasValue)))
+            }
+            _ => true,
+        })
     }
 
     /// The fact that would put the cells out of reach. While a send is first at a port, nothing else can come

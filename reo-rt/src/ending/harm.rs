@@ -34,7 +34,7 @@ fn losses(
     mirror: &Mirror,
     choices: &[Choice],
 ) -> Option<Vec<(PartId, Condition)>> {
-    let (net, mut losses) = (&*scene.layout.net, Vec::new());
+    let (net, mut losses) = (&*scene.layout.prospect, Vec::new());
     for &Choice { part, alternative } in choices {
         let (kind, transition) = (net.kind(part), net.transition(part, alternative));
         if let Some(Condition::State(from)) = transition.needs
@@ -75,7 +75,7 @@ fn prove(
     mut losses: Vec<(PartId, Condition)>,
 ) -> Option<Vec<Premise>> {
     // A queue that was read and still has a value has lost nothing, unless a guard looks at that.
-    let (net, mut premises) = (&*scene.layout.net, Vec::new());
+    let (net, mut premises) = (&*scene.layout.prospect, Vec::new());
     let is_looked_at = |part: PartId| mirror.tested[part.index()] || is_guarded(net, part);
     losses.retain(|&(part, condition)| {
         let kept = Premise::of(scene, part, condition).filter(|_| !is_looked_at(part));
@@ -147,7 +147,7 @@ impl Dossier {
             return Harm::Perhaps;
         }
         let listing = scene.regions[region].listing().expect("the region is listed");
-        let (net, choices) = (&*scene.layout.net, listing.step(step).choices.clone());
+        let (net, choices) = (&*scene.layout.prospect, listing.step(step).choices.clone());
         let Some(losses) = losses(outlook, scene, mirror, &choices) else {
             return Harm::Perhaps;
         };
@@ -165,10 +165,16 @@ impl Dossier {
             self.failures += 1;
             return Harm::Perhaps;
         };
+        let harm = match proof[..] {
+            [Premise::Holds(queue, Condition::HasValue)] if queue.region == region => {
+                Harm::NotWhileStocked(queue.cell)
+            }
+            _ => Harm::NotNow,
+        };
         if !self.proofs.iter_mut().any(|kept| merge(kept, &proof)) {
             self.proofs.truncate(MOST_PROOFS - 1);
             self.proofs.insert(0, proof);
         }
-        Harm::NotNow
+        harm
     }
 }

@@ -3,6 +3,7 @@
 use reo_automata::net::{Buffer, Condition, Kind, Net, PartId};
 
 use crate::layout::Layout;
+use crate::party::Roster;
 use crate::region::{Custodian, Reading, Regions};
 
 /// Only harmless steps have fired since, so what may yet happen is still the same.
@@ -23,9 +24,11 @@ pub(crate) struct Scene<'a> {
     pub(crate) layout: &'a Layout,
     pub(crate) regions: &'a mut Regions,
     pub(crate) custodian: Option<&'a dyn Custodian>,
+    pub(crate) roster: Option<&'a mut Roster>,
 }
 
-fn is_lost(net: &Net, part: PartId, now: &Reading) -> bool {
+/// Whether a part is a port that has closed, or an automaton in a final state.
+pub(super) fn is_lost(net: &Net, part: PartId, now: &Reading) -> bool {
     let Kind::Table(table) = net.kind(part) else { return now.is_closed };
     net.table(table).rows.iter().all(|row| row.from != now.level)
 }
@@ -37,7 +40,7 @@ pub(super) fn is_guarded(net: &Net, part: PartId) -> bool {
 
 impl Mirror {
     pub(super) fn new(Scene { layout, regions, .. }: &mut Scene<'_>) -> Self {
-        let net = &layout.net;
+        let net = &layout.prospect;
         let readings: Vec<_> = net.parts().map(|part| regions.read(layout, part)).collect();
         Self {
             is_intact: !net.parts().any(|part| is_lost(net, part, &readings[part.index()])),
@@ -62,7 +65,7 @@ impl Mirror {
         for part in self.changed.drain(..) {
             self.is_changed[part.index()] = false;
             let now = scene.regions.read(scene.layout, part);
-            self.is_intact &= !is_lost(&scene.layout.net, part, &now);
+            self.is_intact &= !is_lost(&scene.layout.prospect, part, &now);
             before.push((part, std::mem::replace(&mut self.readings[part.index()], now)));
         }
     }
@@ -70,7 +73,7 @@ impl Mirror {
     /// Whether a part's transitions lead from each of two states to the other.
     pub(super) fn is_round_trip(&self, net: &Net, part: PartId, states: [u32; 2]) -> bool {
         let Kind::Table(table) = net.kind(part) else { return true };
-        let [first, second] = states.map(|it| self.components[table.0 as usize][it as usize]);
+        let [first, second] = states.map(|it| self.components[table.0 as usize].get(it as usize));
         first == second
     }
 }

@@ -9,6 +9,7 @@ mod facts;
 mod future;
 mod guards;
 mod harm;
+mod leaving;
 mod mirror;
 mod outlook;
 
@@ -22,20 +23,22 @@ pub(crate) use facts::Harm;
 pub(crate) use mirror::Scene;
 
 use crate::layout::{Place, StepId};
-use crate::region::{Body, Finder, Reading, Regions};
+use crate::region::{Body, Finder, Reading, Regions, Tenancy};
 use crate::wait::Status;
 use facts::Fact;
 use future::Closed;
 use harm::Dossier;
-use mirror::Mirror;
+use leaving::Leaving;
+use mirror::{Mirror, is_lost};
 use outlook::Outlook;
 
 pub(crate) struct Ending {
     pub(crate) epoch: u32,
     mirror: Mirror,
     live: Outlook,
-    /// Only once an output has closed.
+    /// Only once an output or a joiner has closed.
     cuts: Option<Cuts>,
+    leaving: Leaving,
     /// The sends, by port and turn, whose values have yet to be looked at.
     offers: Vec<(PartId, u64)>,
     /// For each region, for each step.
@@ -56,17 +59,42 @@ impl Cuts {
             Kind::Buffer(buffer) => buffer.blocks() && observed[part.index()],
             kind => kind == Kind::Detachable,
         };
-        let [mut without_outputs, with_all_ports] =
+        let [without_outputs, with_all_ports] =
             [Closed::Outputs, Closed::None].map(|closed| Outlook::new(net, mirror, closed));
-        let ends = net.parts().filter(|&part| may_be_cut(part));
-        ends.for_each(|part| without_outputs.doubt((part, Fact::Leaves)));
-        for part in net.parts() {
-            let Kind::Table(table) = net.kind(part) else { continue };
+        let may_be_cut = net.parts().map(may_be_cut).collect();
+        let mut cuts = Self { without_outputs, with_all_ports, may_be_cut };
+        net.parts().for_each(|part| cuts.look_at(net, part));
+        cuts
+    }
+
+    /// Begins to ask whether a part is cut off.
+    fn look_at(&mut self, net: &Net, part: PartId) {
+        if let Kind::Table(table) = net.kind(part) {
             let outputs =
                 watched_ends(net.table(table)).filter(|&end| end >= net.part(part).inputs);
-            outputs.for_each(|end| without_outputs.doubt((part, Fact::Arrives(end))));
+            outputs.for_each(|end| self.without_outputs.doubt((part, Fact::Arrives(end))));
+        } else if self.may_be_cut[part.index()] {
+            self.without_outputs.doubt((part, Fact::Leaves));
         }
-        Self { without_outputs, with_all_ports, may_be_cut: net.parts().map(may_be_cut).collect() }
+    }
+}
+
+fn present(net: &Net, mirror: &Mirror) -> impl Iterator<Item = PartId> {
+    net.parts().filter(|part| mirror.readings[part.index()].tenancy == Tenancy::Present)
+}
+
+/// Begins to ask whether a port can still fire, or an input of an automaton has ended.
+fn look_at(live: &mut Outlook, net: &Net, part: PartId) {
+    match net.kind(part) {
+        Kind::Input => {
+            [Fact::Fires, Fact::Carries].into_iter().for_each(|it| live.doubt((part, it)))
+        }
+        Kind::Output => live.doubt((part, Fact::Fires)),
+        Kind::Table(table) => {
+            let inputs = watched_ends(net.table(table)).filter(|&end| end < net.part(part).inputs);
+            inputs.for_each(|input| live.doubt((part, Fact::Arrives(input))));
+        }
+        _ => {}
     }
 }
 
@@ -92,27 +120,34 @@ fn place(scene: &Scene<'_>, part: PartId) -> Place {
 impl Ending {
     /// No region may be apart.
     pub(crate) fn new(scene: &mut Scene<'_>) -> Self {
-        let (net, mirror) = (&*scene.layout.net, Mirror::new(scene));
+        let (net, mirror) = (&*scene.layout.prospect, Mirror::new(scene));
         let mut live = Outlook::new(net, &mirror, Closed::All);
-        for part in net.parts() {
-            match net.kind(part) {
-                Kind::Input | Kind::Output => live.doubt((part, Fact::Fires)),
-                Kind::Table(table) => {
-                    let inputs =
-                        watched_ends(net.table(table)).filter(|&end| end < net.part(part).inputs);
-                    inputs.for_each(|input| live.doubt((part, Fact::Arrives(input))));
-                }
-                _ => {}
-            }
-            if net.kind(part) == Kind::Input {
-                live.doubt((part, Fact::Carries));
+        let mut leaving = Leaving::default();
+        for part in present(net, &mirror) {
+            look_at(&mut live, net, part);
+            if is_lost(net, part, &mirror.readings[part.index()]) {
+                leaving.touch(scene.layout, part);
             }
         }
         let is_closed_output =
             |it: PartId| net.kind(it) == Kind::Output && mirror.readings[it.index()].is_closed;
-        let cuts = net.parts().any(is_closed_output).then(|| Cuts::new(net, &mirror));
+        let has_cuts = net.parts().any(is_closed_output)
+            || scene.roster.as_ref().is_some_and(|it| it.has_closed());
+        let cuts = has_cuts.then(|| Cuts::new(net, &mirror));
         let (offers, dossiers, changes) = Default::default();
-        Self { epoch: 1, mirror, live, cuts, offers, dossiers, changes }
+        Self { epoch: 1, mirror, live, cuts, leaving, offers, dossiers, changes }
+    }
+
+    /// Whether a party that took this vacant seat could use a port, if it has any. No region may be apart.
+    pub(crate) fn welcomes(&mut self, scene: &mut Scene<'_>, seat: usize) -> bool {
+        self.cut(scene, Harm::Never);
+        let layout = scene.layout;
+        let mut ports = layout.net.ports()[layout.seating.seats[seat].ports.clone()]
+            .iter()
+            .flatten()
+            .peekable();
+        ports.peek().is_none()
+            || ports.any(|&port| self.live.allows(scene, &self.mirror, (port, Fact::Fires)))
     }
 
     /// Takes in that a part has changed. That is looked at in the next [`cut`](Self::cut).
@@ -166,10 +201,25 @@ impl Ending {
         self.catch_up(scene, harm);
         loop {
             self.catch_up(scene, Harm::Never);
-            let Self { cuts: Some(cuts), mirror, .. } = self else { return };
-            while cuts.with_all_ports.next_doubt().is_some() {}
-            let Some(claim @ (part, fact)) = cuts.without_outputs.next_doubt() else { return };
-            if !cuts.may_be_cut[part.index()] && !matches!(fact, Fact::Arrives(_))
+            // What a party's closed outputs cut off inside it decides which of its arrows can still fire.
+            if !self.cut_next(scene) && !self.leaving.proceed(scene, &mut self.mirror) {
+                return;
+            }
+        }
+    }
+
+    /// Acts on the next end that is cut off, and tells whether there was one.
+    fn cut_next(&mut self, scene: &mut Scene<'_>) -> bool {
+        let Self { cuts: Some(cuts), mirror, .. } = self else { return false };
+        while cuts.with_all_ports.next_doubt().is_some() {}
+        while let Some(claim @ (part, fact)) = cuts.without_outputs.next_doubt() {
+            let Reading { tenancy, is_dead, .. } = mirror.readings[part.index()];
+            let is_asked = match (fact, tenancy) {
+                (Fact::Arrives(_), _) => tenancy == Tenancy::Present,
+                _ => cuts.may_be_cut[part.index()] && tenancy != Tenancy::Gone,
+            };
+            if !is_asked
+                || tenancy == Tenancy::Vacant && is_dead
                 || cuts.without_outputs.allows(scene, mirror, claim)
                 || !cuts.with_all_ports.allows(scene, mirror, claim)
             {
@@ -179,28 +229,51 @@ impl Ending {
                 close_end(scene, part, output);
                 continue;
             }
-            cuts.may_be_cut[part.index()] = false;
             mirror.notice(part);
             let own = place(scene, part);
-            if scene.layout.net.kind(part) == Kind::Detachable {
+            if scene.layout.prospect.kind(part) == Kind::Detachable {
                 scene.regions.change(own.region).change(own.cell).level = 1;
                 scene.regions[own.region].unlist(scene.layout, own.region);
-                continue;
+            } else if tenancy == Tenancy::Vacant {
+                // There is no queue yet. That of the party which comes is cut off in its turn.
+                scene.regions.cell(own).is_dead = true;
+                return true;
+            } else {
+                for end in scene.layout.places(part) {
+                    scene.regions.change(end.region).dismantle(end.cell);
+                }
             }
-            for end in [own].into_iter().chain(scene.layout.purpose(own).far) {
-                scene.regions.change(end.region).dismantle(end.cell);
-            }
+            cuts.may_be_cut[part.index()] = false;
+            return true;
         }
+        false
     }
 
     fn catch_up(&mut self, scene: &mut Scene<'_>, mut harm: Harm) {
-        let Self { mirror, live, cuts, changes, epoch, .. } = self;
-        let (net, mut has_closed_output) = (&*scene.layout.net, false);
+        let Self { mirror, live, cuts, leaving, changes, epoch, .. } = self;
+        let (net, mut has_closed_output) = (&*scene.layout.prospect, false);
         let was_intact = mirror.is_intact;
         mirror.update(scene, changes);
+        for &(part, before) in changes.iter() {
+            let now = &mirror.readings[part.index()];
+            if now.tenancy != Tenancy::Present {
+                continue;
+            } else if before.tenancy == Tenancy::Vacant {
+                look_at(live, net, part);
+                cuts.iter_mut().for_each(|cuts| cuts.look_at(net, part));
+            }
+            if is_lost(net, part, now)
+                && (before.tenancy == Tenancy::Vacant || !is_lost(net, part, &before))
+            {
+                leaving.touch(scene.layout, part);
+            }
+        }
+        let own = leaving.outlook.as_mut();
         let mut outlooks = match cuts {
-            Some(it) => [Some(&mut it.without_outputs), Some(&mut it.with_all_ports), Some(live)],
-            None => [None, None, Some(live)],
+            Some(it) => {
+                [Some(&mut it.without_outputs), Some(&mut it.with_all_ports), own, Some(live)]
+            }
+            None => [None, None, own, Some(live)],
         };
         for &(part, before) in changes.iter() {
             let (kind, now) = (net.kind(part), &mirror.readings[part.index()]);
@@ -209,13 +282,19 @@ impl Ending {
                 Kind::Detachable => now.level != before.level,
                 _ => !mirror.is_round_trip(net, part, [before.level, now.level]),
             };
-            let lasting = |it: &Reading| (it.is_closed, it.is_dead, it.capacity);
+            let lasting = |it: &Reading| (it.is_closed, it.is_dead, it.capacity, it.tenancy);
             if is_for_good || lasting(now) != lasting(&before) {
                 (*epoch, harm) = (*epoch + 1, Harm::Perhaps);
                 outlooks
                     .iter_mut()
                     .flatten()
                     .for_each(|outlook| outlook.observe_event(net, mirror, part));
+            }
+            if before.tenancy == Tenancy::Vacant && now.tenancy != before.tenancy {
+                outlooks
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|outlook| outlook.observe_arrival(net, part));
             }
         }
         for outlook in outlooks.into_iter().flatten() {
@@ -262,6 +341,7 @@ impl Ending {
             let Place { region, cell } = place(scene, part);
             scene.regions[region].state.cells[cell.index()].is_doubtful = true;
             match fact {
+                _ if self.mirror.readings[part.index()].tenancy != Tenancy::Present => {}
                 Fact::Arrives(input) if !self.live.allows(scene, &self.mirror, claim) => {
                     close_end(scene, part, input)
                 }
@@ -269,7 +349,7 @@ impl Ending {
                     if scene.regions[region].state.is_awaited(cell)
                         && !self.live.allows(scene, &self.mirror, claim) =>
                 {
-                    let is_input = scene.layout.net.kind(part) == Kind::Input;
+                    let is_input = scene.layout.prospect.kind(part) == Kind::Input;
                     scene.regions.change(region).disconnect(cell, is_input);
                 }
                 Fact::Carries if self.mirror.tested[part.index()] => {

@@ -26,7 +26,6 @@ pub(super) struct Outlook {
     stack: Vec<Claim>,
     /// The claims that its present pass has come to.
     visited: Vec<Claim>,
-    pass: u64,
     refuted: Vec<Claim>,
     /// The claims of [`Fact::Regains`] that have come up for the present question.
     passing: Vec<Claim>,
@@ -57,13 +56,13 @@ impl Outlook {
                 planner: Planner::default(),
                 given: Given::Sure(Vec::new()),
                 blockers: Vec::new(),
+                pass: 0,
                 grounds: Vec::new(),
                 outcomes: Vec::new(),
                 is_first_offer: false,
             },
             stack: Vec::new(),
             visited: Vec::new(),
-            pass: 0,
             refuted: Vec::new(),
             passing: Vec::new(),
             lent: Vec::new(),
@@ -73,7 +72,7 @@ impl Outlook {
         outlook
     }
 
-    /// Rules out the steps of a port that is closed, or of a queue that is cut off.
+    /// Rules out the steps of a port that is closed, of a queue that is cut off, or of an arrow that has gone.
     fn prune(&mut self, net: &Net, mirror: &Mirror, part: PartId) {
         let Notes { closed, pruning, .. } = &mut self.notes;
         let (kind, now) = (net.kind(part), &mirror.readings[part.index()]);
@@ -81,6 +80,11 @@ impl Outlook {
             pruning.strike_part(net, part);
         } else if matches!(kind, Kind::Buffer(_)) && now.capacity == 0 && *closed != Closed::None {
             pruning.strike_end(net, End { part, index: 0 });
+        } else if let Kind::Gate(_) = kind {
+            let barred = net
+                .alternatives(part)
+                .filter(|&it| !closed.grants(kind, now, Condition::State(it)));
+            barred.for_each(|alternative| pruning.strike(net, Choice { part, alternative }));
         }
     }
 
@@ -92,6 +96,8 @@ impl Outlook {
         match kind {
             Kind::Input | Kind::Output if closed.grants(kind, now, Condition::Pending) => {}
             Kind::Input | Kind::Output => facts.withdraw((part, Fact::Holds(Condition::Pending))),
+            Kind::Gate(_) => facts.withdraw((part, Fact::Holds(Condition::Pending))),
+            Kind::Filter | Kind::Route | Kind::Lossy | Kind::Function(_) => {}
             Kind::Buffer(_) if *closed == Closed::None => {}
             Kind::Buffer(_) => turnover(kind).iter().for_each(|&condition| {
                 facts.withdraw((part, Fact::Recurs(condition)));
@@ -107,6 +113,20 @@ impl Outlook {
                 self.refuted.drain(..).for_each(|claim| facts.get_mut(claim).is_refuted = false);
             }
         }
+    }
+
+    /// Takes in that a part has got its party. Until then its guards counted as passable, and its first state
+    /// as lasting.
+    pub(super) fn observe_arrival(&mut self, net: &Net, part: PartId) {
+        let first: &[_] = match net.kind(part) {
+            Kind::Input | Kind::Output => &[Condition::Pending],
+            Kind::Seq | Kind::Table(_) => &[Condition::State(0)],
+            kind @ Kind::Buffer(_) => turnover(kind),
+            _ => &[],
+        };
+        first
+            .iter()
+            .for_each(|&condition| self.notes.facts.withdraw((part, Fact::Holds(condition))));
     }
 
     /// Takes in the first loss, until which all automata counted as whole.
@@ -129,7 +149,7 @@ impl Outlook {
         (part, before): (PartId, Reading),
         harm: Harm,
     ) {
-        let net = &*scene.layout.net;
+        let net = &*scene.layout.prospect;
         let (kind, now, closed) =
             (net.kind(part), &mirror.readings[part.index()], self.notes.closed);
         let conditions: &[Condition] = match kind {
@@ -243,7 +263,7 @@ impl Outlook {
             return record.is_shown;
         }
         loop {
-            self.pass += 1;
+            self.notes.pass += 1;
             self.visited.clear();
             self.stack.clear();
             self.stack.push(goal);
@@ -280,15 +300,15 @@ impl Outlook {
     /// Stacks the blockers that this pass has not come to yet, and tells whether there were any.
     fn pursue_blockers(&mut self) -> bool {
         let depth = self.stack.len();
-        for claim in self.notes.blockers.drain(..) {
+        let Notes { blockers, facts, pass, .. } = &mut self.notes;
+        for claim in blockers.drain(..) {
             if matches!(claim.1, Fact::Regains(_)) && !self.passing.contains(&claim) {
                 if self.passing.len() >= MOST_REGAINS {
                     continue;
                 }
                 self.passing.push(claim);
             }
-            if std::mem::replace(&mut self.notes.facts.get_mut(claim).pass, self.pass) != self.pass
-            {
+            if std::mem::replace(&mut facts.get_mut(claim).pass, *pass) != *pass {
                 self.stack.push(claim);
                 self.visited.push(claim);
             }
@@ -298,7 +318,7 @@ impl Outlook {
 
     /// Looks for the steps that show a claim, using only what stands already.
     fn show(&mut self, scene: &mut Scene<'_>, mirror: &Mirror, claim: Claim) -> bool {
-        let (net, (part, fact)) = (&*scene.layout.net, claim);
+        let (net, (part, fact)) = (&*scene.layout.prospect, claim);
         let (inputs, reading) = (net.part(part).inputs, &mirror.readings[part.index()]);
         let end = |index| End { part, index };
         self.notes.blockers.clear();
@@ -365,7 +385,7 @@ impl Outlook {
         seed: Seed,
         only: Option<u32>,
     ) {
-        let (net, turn) = (&*scene.layout.net, self.pass as u32 % (1 << 30));
+        let (net, turn) = (&*scene.layout.prospect, self.notes.pass as u32 % (1 << 30));
         let mut world = Future::new(scene, mirror, &mut self.notes, claim, only, turn);
         world.is_hopeful = true;
         let is_found = self.search.find(net, &mut world, seed);
@@ -382,7 +402,7 @@ impl Outlook {
     /// Shows that a part can take each transition among the states that it can come back from. To be whole,
     /// it must also be able to take those that stay in one of them or leave them, unless they wait for an end.
     fn show_round(&mut self, scene: &mut Scene<'_>, mirror: &Mirror, claim: Claim) -> bool {
-        let (net, part) = (&*scene.layout.net, claim.0);
+        let (net, part) = (&*scene.layout.prospect, claim.0);
         let is_near =
             |it| mirror.is_round_trip(net, part, [it, mirror.readings[part.index()].level]);
         let mut is_shown = true;
@@ -421,7 +441,7 @@ impl Outlook {
         seed: Seed,
         only: Option<u32>,
     ) -> bool {
-        let (net, turn) = (&*scene.layout.net, self.random.u32(..1 << 30));
+        let (net, turn) = (&*scene.layout.prospect, self.random.u32(..1 << 30));
         let world = &mut Future::new(scene, mirror, &mut self.notes, claim, only, turn);
         if !self.search.find(net, world, seed) {
             return false;

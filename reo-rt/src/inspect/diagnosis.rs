@@ -53,6 +53,8 @@ pub enum Obstacle {
     /// The test of this `filter`, `route` or automaton must choose the step. It is not run to see
     /// whether it would.
     Guard(String),
+    /// It takes one more party at this joiner.
+    Party(String),
 }
 
 pub(super) fn diagnose(port: &Port) -> Diagnosis {
@@ -62,12 +64,14 @@ pub(super) fn diagnose(port: &Port) -> Diagnosis {
     if port.is_disconnected() {
         return Diagnosis::Disconnected;
     }
-    let (mut locked, place) = (port.connector.lock(), port.socket.place);
+    let mut locked = port.connector.lock();
     let readings = locked.read();
+    let Some((ref layout, own)) = port.whereabouts(&locked) else { return Diagnosis::Disconnected };
+    let place = layout.place(own).expect("a port has a cell");
     if locked.regions[place.region].state.has_returns(place.cell) {
         return Diagnosis::Ready;
     }
-    let (layout, mut waits) = (&port.connector.layout, Waits::new());
+    let mut waits = Waits::new();
     for (part, place) in layout.net.parts().filter_map(|part| Some((part, layout.place(part)?))) {
         let timer = locked.regions[place.region].state.cells[place.cell.index()].body.timer();
         let own = timer.iter().flat_map(|timer| timer.waits());
@@ -75,8 +79,7 @@ pub(super) fn diagnose(port: &Port) -> Diagnosis {
     }
     drop(locked);
 
-    let net = &layout.net;
-    let (found, is_complete) = ways::ways(net, &readings, &waits, port.part());
+    let (found, is_complete) = ways::ways(layout, &readings, &waits, own);
     if found.first().is_some_and(Way::is_empty) {
         return Diagnosis::Ready;
     }
@@ -84,7 +87,7 @@ pub(super) fn diagnose(port: &Port) -> Diagnosis {
     for way in found {
         let mut way: Vec<Wish> = way.into_iter().collect();
         way.sort_by_key(|&(part, lack)| (lack, part));
-        let way = way.into_iter().map(|wish| obstacle(net, wish)).collect();
+        let way = way.into_iter().map(|wish| obstacle(&layout.net, wish)).collect();
         // Two outcomes of one test read alike.
         if !ways.contains(&way) {
             ways.push(way);
@@ -95,6 +98,10 @@ pub(super) fn diagnose(port: &Port) -> Diagnosis {
 
 fn obstacle(net: &Net, (part, lack): Wish) -> Obstacle {
     match lack {
+        Lack::Party(block) => {
+            let shape = &net.instance(net.origin(part).instance).shape;
+            Obstacle::Party(shape.parties[block.index()].name.to_string())
+        }
         Lack::Operation if net.kind(part) == Kind::Input => Obstacle::Send(net.name(part)),
         Lack::Operation => Obstacle::Receive(net.name(part)),
         Lack::Value => Obstacle::Empty(located(net, part)),
@@ -122,7 +129,8 @@ pub(super) fn located(net: &Net, part: PartId) -> String {
     };
     let ends = net.part(part);
     let chain = [side(0..ends.inputs), Some(net.name(part)), side(ends.output_ends())];
-    chain.into_iter().flatten().collect::<Vec<_>>().join(" -> ")
+    let chain = chain.into_iter().flatten().collect::<Vec<_>>().join(" -> ");
+    net.party_name(part).map_or_else(|| chain.clone(), |party| format!("{party}: {chain}"))
 }
 
 impl fmt::Display for Diagnosis {
@@ -164,6 +172,7 @@ impl fmt::Display for Obstacle {
             Self::State(part) => ("another state of", part),
             Self::Open(part) => ("the closing of an input of", part),
             Self::Time(part, wait) => return write!(f, "{wait:?} to pass at `{part}`"),
+            Self::Party(joiner) => ("a party to join", joiner),
             Self::Guard(part) => ("the guard of", part),
         };
         write!(f, "{cure} `{name}`")

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use reo_automata::net::{Buffer, Kind};
+use reo_automata::net::{Buffer, Kind, PartId};
 
 use super::diagnosis::located;
 use crate::port::Port;
+use crate::region::Tenancy;
 use crate::scheduler::Phase;
 
 /// A connector at one moment, from [`Sender::snapshot`](crate::Sender::snapshot).
@@ -46,7 +47,8 @@ pub struct Snapshot {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PartSnapshot {
-    /// A port's name, such as `jobs[2]`. Any other part is put between its neighbours, for people to read.
+    /// A port's name, such as `jobs[2]`, or `readers[0].hear` for the first party that joined `readers`. Any
+    /// other part is put between its neighbours, for people to read.
     pub name: String,
     /// How many values a buffer holds.
     pub len: Option<usize>,
@@ -67,9 +69,11 @@ pub(super) fn snapshot(port: &Port) -> Snapshot {
     if port.far.is_some() {
         return Snapshot { parts: Vec::new() };
     }
-    let (layout, mut locked) = (&port.connector.layout, port.connector.lock());
-    let (net, readings, is_running) = (&layout.net, locked.read(), locked.phase == Phase::Running);
-    let ports = net.ports().iter().flatten().copied();
+    let mut locked = port.connector.lock();
+    let (layout, readings) = (&locked.layout.clone(), locked.read());
+    let (net, is_running) = (&layout.net, locked.phase == Phase::Running);
+    let is_present = |part: &PartId| readings[part.index()].tenancy == Tenancy::Present;
+    let ports = net.ports().iter().flatten().copied().filter(is_present);
     let places = ports.clone().filter_map(|port| layout.place(port));
     let waiting: Vec<_> =
         places.map(|it| locked.regions[it.region].state.turns(it.cell, false).len()).collect();
@@ -81,7 +85,7 @@ pub(super) fn snapshot(port: &Port) -> Snapshot {
         completed: Some(readings[port.index()].count),
         ..PartSnapshot::default()
     });
-    let others = net.parts().filter_map(|part| {
+    let others = net.parts().filter(is_present).filter_map(|part| {
         let (now, mut row) = (&readings[part.index()], PartSnapshot::default());
         match net.kind(part) {
             Kind::Buffer(Buffer::Constant) => return None,

@@ -20,7 +20,8 @@ pub struct Step {
 }
 
 impl Step {
-    /// The ports at which it completed an operation, in the order declared: `out`, `tails[2]`.
+    /// The ports at which it completed an operation, in the order declared: `out`, `tails[2]`,
+    /// `readers[0].hear`.
     /// A step that only moved values between buffers has none.
     #[must_use]
     pub fn ports(&self) -> Vec<String> {
@@ -49,11 +50,11 @@ impl fmt::Debug for Step {
 pub(super) fn trace(port: &Port) -> Receiver<Step> {
     let (sender, receiver) = crossbeam_channel::unbounded();
     if port.far.is_none() {
-        let (net, mut locked) = (Arc::clone(&port.connector.layout.net), port.connector.lock());
+        let mut locked = port.connector.lock();
         locked.recall_all();
-        locked.tracers.push(Box::new(move |mut ports, is_timed| {
+        locked.tracers.push(Box::new(move |net, mut ports, is_timed| {
             ports.sort_unstable();
-            sender.send(Step { net: Arc::clone(&net), ports, is_timed }).is_ok()
+            sender.send(Step { net: net.clone(), ports, is_timed }).is_ok()
         }));
     }
     receiver

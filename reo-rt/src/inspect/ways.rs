@@ -8,10 +8,13 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use reo_automata::net::{Condition, Guard, Kind, Net, PartId, Transition};
+use reo_automata::net::{Condition, Gate, Guard, Kind, Net, PartId, Transition};
+use reo_automata::party::{Crossing, Seat};
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
+use reo_automata::shape::PartyId;
 
-use crate::region::Reading;
+use crate::layout::Layout;
+use crate::region::{Reading, Tenancy};
 
 /// More alternatives would not help a reader.
 const MAX_WAYS: usize = 8;
@@ -27,6 +30,8 @@ pub(super) enum Lack {
     Room,
     State,
     ClosedInputs,
+    /// One more of this kind.
+    Party(PartyId),
     /// So much more of it.
     Time(Duration),
     /// This outcome of this test. Users' code is not run to find out, so it always counts.
@@ -42,13 +47,15 @@ pub(super) type Way = BTreeSet<Wish>;
 
 /// The ways for `port` to fire, the shortest first, and whether those are all.
 pub(super) fn ways(
-    net: &Net,
+    layout: &Layout,
     readings: &[Reading],
     waits: &Waits,
     port: PartId,
 ) -> (Vec<Way>, bool) {
+    let (net, entrances) = (&*layout.net, &entrances(layout, readings));
     let budget = BUDGET + BUDGET_PER_END * net.end_count();
-    let mut seeker = Seeker { net, readings, waits, port, search: Search::new(net), budget };
+    let mut seeker =
+        Seeker { net, readings, waits, entrances, port, search: Search::new(net), budget };
     let mut ways: Vec<Way> = Vec::new();
     let mut bans = VecDeque::from([Way::new()]);
     let mut seen = BTreeSet::new();
@@ -77,10 +84,28 @@ pub(super) fn ways(
     (ways, is_complete)
 }
 
+/// The gates at which a step may count on a party that has yet to join, each with its kind.
+type Entrances = BTreeMap<PartId, PartyId>;
+
+/// They are those of the last vacant seat of each kind, and the stand-ins of musters that this would wake.
+fn entrances(layout: &Layout, readings: &[Reading]) -> Entrances {
+    let is_vacant = |seat: &&Seat| {
+        seat.crossings.iter().any(|it| readings[it.gate.index()].tenancy == Tenancy::Vacant)
+    };
+    let seats: BTreeMap<_, _> =
+        layout.seating.seats.iter().filter(is_vacant).map(|it| (it.party, it)).collect();
+    let gate = |it: &Crossing| it.fan.map_or(it.gate, |fan| layout.seating.fans[fan].stand_in);
+    seats
+        .into_iter()
+        .flat_map(|(party, seat)| seat.crossings.iter().map(move |it| (gate(it), party)))
+        .collect()
+}
+
 struct Seeker<'a> {
     net: &'a Net,
     readings: &'a [Reading],
     waits: &'a Waits,
+    entrances: &'a Entrances,
     port: PartId,
     search: Search,
     budget: usize,
@@ -89,8 +114,8 @@ struct Seeker<'a> {
 impl Seeker<'_> {
     /// The wishes of some step that has only wishes which are granted.
     fn find(&mut self, grants: &dyn Fn(&Wish) -> bool) -> Option<Way> {
-        let Self { net, readings, waits, port, budget, .. } = *self;
-        let mut world = Wishful { net, readings, waits, port, grants, budget };
+        let Self { net, readings, waits, entrances, port, budget, .. } = *self;
+        let mut world = Wishful { net, readings, waits, entrances, port, grants, budget };
         let is_found = self.search.find(net, &mut world, Seed::Part(port));
         self.budget = world.budget;
         is_found.then(|| {
@@ -122,6 +147,7 @@ struct Wishful<'a> {
     net: &'a Net,
     readings: &'a [Reading],
     waits: &'a Waits,
+    entrances: &'a Entrances,
     /// It is taken to have an operation.
     port: PartId,
     grants: &'a dyn Fn(&Wish) -> bool,
@@ -141,7 +167,9 @@ impl Wishful<'_> {
             Condition::Pending => Lack::Operation,
             Condition::HasValue => Lack::Value,
             Condition::HasRoom => Lack::Room,
-            Condition::State(_) => Lack::State,
+            Condition::State(_) => {
+                self.entrances.get(&part).map_or(Lack::State, |&it| Lack::Party(it))
+            }
         });
         let closing = (transition.closed & !ended != 0).then_some(Lack::ClosedInputs);
         let own = self.waits.get(&choice).copied().flatten().filter(|wait| !wait.is_zero());
@@ -165,8 +193,14 @@ impl Wishful<'_> {
 impl World for Wishful<'_> {
     fn admits(&mut self, choice @ Choice { part, .. }: Choice, transition: &Transition) -> Admit {
         self.budget = self.budget.saturating_sub(1);
-        // Nobody hopes for a `detachable()` to lose its reader.
-        let may_wish = self.net.kind(part) != Kind::Detachable;
+        // Nobody hopes for a `detachable()` to lose its reader, or for a party to leave.
+        let may_wish = match self.net.kind(part) {
+            Kind::Gate(_) if choice.alternative == Gate::Skip as u32 => {
+                self.entrances.contains_key(&part)
+            }
+            Kind::Gate(_) | Kind::Detachable => false,
+            _ => true,
+        };
         let is_granted =
             self.wishes(choice, transition).all(|wish| may_wish && (self.grants)(&wish));
         let is_dead = self.net.kind(part).is_port() && self.readings[part.index()].is_dead

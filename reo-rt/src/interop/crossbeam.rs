@@ -17,7 +17,8 @@ impl<T: Send + 'static> Sender<T> {
     ///
     /// The feed holds at most one value: it takes the next when a step has taken the last. When
     /// `source` is empty and disconnected, the port disconnects or a send fails, the thread drops
-    /// this handle, `source` and the value that it holds, and ends.
+    /// this handle, `source` and the value that it holds, and ends. At a port of another process it
+    /// goes on past a value that cannot travel, whose fault the port's `Site` then shows.
     ///
     /// # Panics
     ///
@@ -52,7 +53,8 @@ fn feed<T: Send + 'static>(
         let mut send = port.send_async(value);
         match shift.wait(&mut send) {
             // A refused value is not kept for `stop`: it may hold a port that somebody waits on.
-            Some(result) => result.ok()?,
+            Some(Err(_)) if !port.port.skip_failure() => return None,
+            Some(_) => {}
             None => return send.withdraw(),
         }
     }
@@ -105,6 +107,7 @@ fn offer<T: Send + 'static>(
     loop {
         let mut receive = port.recv_async();
         let value = match shift.wait(&mut receive) {
+            Some(Err(_)) if port.port.skip_failure() => continue,
             Some(result) => result.ok()?,
             None => return receive.withdraw(),
         };

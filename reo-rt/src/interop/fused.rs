@@ -15,9 +15,13 @@ impl<T: Send + 'static> Stream for AsyncReceiver<T> {
     #[inline]
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<T>> {
         let this = self.get_mut();
-        let value = if this.has_ended { None } else { ready!(this.poll_recv(cx)).ok() };
-        this.has_ended = value.is_none();
-        Poll::Ready(value)
+        while !this.has_ended {
+            match ready!(this.poll_recv(cx)) {
+                Ok(value) => return Poll::Ready(Some(value)),
+                Err(_) => this.has_ended = !this.port.skip_failure(),
+            }
+        }
+        Poll::Ready(None)
     }
 }
 

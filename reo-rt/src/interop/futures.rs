@@ -43,12 +43,11 @@ impl<T: Send + 'static> Stream for RecvStream<T> {
 
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<T>> {
         let this = self.get_mut();
-        if this.has_ended {
-            return Poll::Ready(None);
+        let (port, mut value) = (&this.receiver.port, None);
+        while value.is_none() && !this.has_ended {
+            ready!(this.request.poll(port, &mut value, cx, Habit::Eager));
+            this.has_ended = value.is_none() && !port.skip_failure();
         }
-        let mut value = None;
-        ready!(this.request.poll(&this.receiver.port, &mut value, cx, Habit::Eager));
-        this.has_ended = value.is_none();
         Poll::Ready(value)
     }
 }
@@ -107,6 +106,9 @@ impl<T: Send + 'static> SendSink<T> {
             if self.request.poll(&sender.port, &mut value, cx, Habit::Eager).is_pending() {
                 self.is_sending = true;
                 return Poll::Pending;
+            }
+            if value.is_some() {
+                sender.port.skip_failure();
             }
         }
         Poll::Ready(value.map_or(Ok(()), |value| Err(SendError(value))))

@@ -8,13 +8,13 @@ use std::collections::HashMap;
 
 use reo_automata::code::{CellId, Op};
 use reo_automata::compose::ComposedStep;
-use reo_automata::net::{Condition, Kind, PartId};
+use reo_automata::net::{Condition, Gate, Kind, PartId};
 use reo_automata::partition::RegionId;
 use reo_automata::plan::Command;
 use reo_automata::search::Choice;
 
-use super::Layout;
 use super::program::Program;
+use super::{Layout, Place};
 
 /// So few steps, or needs, are quickest to go through one by one.
 pub(crate) const FEW: usize = 16;
@@ -92,6 +92,8 @@ pub(crate) struct Line {
     /// What else every step needs that can be in a long line. While one of these is not met, the whole
     /// line waits for that.
     pub(crate) common: Vec<Need>,
+    /// Each step with this need has a port and so can be made to wait, and no second choice could fire in its stead.
+    pub(crate) may_be_skipped: bool,
 }
 
 /// How it is decided between the steps of a port.
@@ -130,9 +132,8 @@ pub(crate) struct Links {
     /// For an automaton, the cells of those inputs that can be `closed`.
     pub(crate) inputs: Vec<(u32, CellId)>,
     pub(crate) entrance: Entrance,
-    /// For a port: whether some step needs no other, and whether some needs another or has a preference.
+    /// For a port: whether some step needs no other.
     pub(crate) has_lone_steps: bool,
-    pub(crate) is_sociable: bool,
     /// In a short list, the steps that a change of it may enable.
     pub(crate) enables: u64,
 }
@@ -179,7 +180,9 @@ impl Listing {
             let (of, states) = match layout.net.kind(purpose.part) {
                 Kind::Input | Kind::Output => (Subject::Port, None),
                 Kind::Seq => (Subject::Part, Some(layout.net.part(purpose.part).inputs)),
-                Kind::Table(table) => (Subject::Part, Some(layout.net.table(table).states)),
+                // One more for the automaton of a party that is not there.
+                Kind::Table(table) => (Subject::Part, Some(layout.net.table(table).states + 1)),
+                Kind::Gate(_) => (Subject::Part, Some(Gate::STATES)),
                 Kind::Detachable => (Subject::Part, Some(2)),
                 _ if purpose.far.is_some() => (Subject::Ring, None),
                 _ => (Subject::Part, None),
@@ -214,7 +217,7 @@ impl Builder<'_> {
                 (None, _) => (0, 0),
             };
             let need = Need { cell, least, levels, line: first_line + nth, of };
-            Line { need, common: Vec::new() }
+            Line { need, ..Line::default() }
         }));
         CellId(cell)
     }
@@ -247,6 +250,8 @@ impl Builder<'_> {
     fn add_step(&mut self, ComposedStep { mut choices, tests, commands }: ComposedStep) {
         let Self { layout, region, .. } = *self;
         self.listing.size += choices.len();
+        // The list is dropped when one of these changes.
+        choices.retain(|it| !matches!(layout.net.kind(it.part), Kind::Gate(_)));
         let (mut needs, mut is_internal) = (Vec::new(), true);
         for &Choice { part, alternative } in &choices {
             let transition = layout.net.transition(part, alternative);
@@ -337,7 +342,10 @@ impl Builder<'_> {
         }
         let step = |id: &StepId| &steps[id.0 as usize];
         let has_preferences = steps.iter().any(|step| step.beaten_by.is_some());
-        for (Line { need: own, common }, users) in lines.iter_mut().zip(&mut users) {
+        for (Line { need: own, common, may_be_skipped }, users) in lines.iter_mut().zip(&mut users)
+        {
+            *may_be_skipped =
+                !has_preferences && users.iter().all(|it| !step(it).program.code.ports.is_empty());
             if users.len() > FEW {
                 common.extend(step(&users[0]).needs.iter().filter(|&need| need != own));
                 // Most go at once, so that this takes little time even for wide steps.
@@ -346,9 +354,10 @@ impl Builder<'_> {
             users.retain(|user| step(user).judges.is_none());
             if own.of == Subject::Port && !users.is_empty() {
                 let is_lone = |user: &StepId| step(user).program.code.ports.len() == 1;
-                let port = &mut links[own.cell as usize];
-                port.has_lone_steps = users.iter().any(is_lone);
-                port.is_sociable = has_preferences || !users.iter().all(is_lone);
+                links[own.cell as usize].has_lone_steps = users.iter().any(is_lone);
+                let place = Place { region: self.region, cell: CellId(own.cell) };
+                let is_sociable = || self.layout.is_sociable(self.layout.purpose(place).part);
+                debug_assert!(users.iter().all(is_lone) || is_sociable());
             }
             if own.of == Subject::Port && (1..=FEW).contains(&users.len()) {
                 let entrance = Entrance::new(users.clone(), steps, links, has_preferences);

@@ -1,9 +1,12 @@
 //! All that follows from a connector's wiring alone: its regions, their cells and their steps.
 //!
-//! It never changes, so the connectors of a definition whose size is known share one.
+//! It never changes, so the connectors of a definition whose size is known share one. A connector that runs out
+//! of seats for its parties moves to another.
 
+mod company;
 mod listing;
 mod program;
+mod spread;
 
 use std::sync::{Arc, OnceLock};
 
@@ -11,10 +14,12 @@ use reo_automata::code::CellId;
 use reo_automata::compose::{Budget, Composer};
 use reo_automata::net::{Call, End, Kind, Net, PartId};
 use reo_automata::partition::{Partition, RegionId};
+use reo_automata::party::Seating;
 use reo_automata::search::{Choice, Seed};
 
 pub(crate) use listing::{Entrance, FEW, LineId, Listing, Need, Rivalry, Step, StepId, Subject};
 pub(crate) use program::{Operands, Outlines, Program, Routine};
+pub(crate) use spread::Spread;
 
 /// A cell of some region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +51,10 @@ pub(crate) struct Blueprint {
     pub(crate) cells: Vec<Purpose>,
     /// The steps that it starts with; `None` if it is lazy.
     pub(crate) listing: Option<Arc<Listing>>,
+    /// Then its steps depend on who is present, and are listed only once that has lasted.
+    pub(crate) has_gates: bool,
+    /// Whether it may come to have other steps, by a gate or a `detachable()`.
+    pub(crate) may_change: bool,
     /// Whether its rings never lag behind a step that somebody has already seen. Then an operation may
     /// be refused on their word alone.
     pub(crate) is_exact: bool,
@@ -53,21 +62,24 @@ pub(crate) struct Blueprint {
 
 pub(crate) struct Layout {
     pub(crate) net: Arc<Net>,
+    /// What the may-fire analysis takes for the net. See [`Seating::prospect`].
+    pub(crate) prospect: Arc<Net>,
+    pub(crate) seating: Seating,
+    pub(crate) strategy: Strategy,
     pub(crate) regions: Vec<Blueprint>,
     partition: Partition,
-    outlines: Outlines,
+    pub(crate) outlines: Outlines,
     /// For each part that has a state, its cell. That of a ring is the reader's.
     cells: Vec<Option<CellId>>,
-    /// The reader's end of each ring.
-    pub(crate) rings: Vec<Place>,
     /// For each part, whether it is a buffer that one step may read and write.
     pub(crate) joint: Vec<bool>,
     /// Whether several regions have functions that must not run at the same time.
     pub(crate) needs_serial_lock: bool,
     /// Whether several have functions, of which some may.
     pub(crate) has_parallel_functions: bool,
-    pub(crate) outputs: usize,
     tested: OnceLock<Vec<bool>>,
+    sociable: OnceLock<Vec<bool>>,
+    copying: OnceLock<Vec<End>>,
 }
 
 /// Whether a part runs users' code when it fires.
@@ -87,7 +99,8 @@ fn has_cell(kind: Kind) -> bool {
 }
 
 impl Layout {
-    pub(crate) fn new(net: Net, strategy: Strategy, outlines: Outlines) -> Self {
+    pub(crate) fn new(net: Net, seating: Seating, strategy: Strategy, outlines: Outlines) -> Self {
+        let net = Arc::new(net);
         let partition = Partition::new(&net, |part| is_parallel(&net, part));
         let regions_with = |is_wanted: &dyn Fn(PartId) -> bool| {
             let functions = net.parts().filter(|&it| is_function(net.kind(it)) && is_wanted(it));
@@ -97,21 +110,30 @@ impl Layout {
         let mut layout = Self {
             regions: (0..partition.count).map(|_| Blueprint::default()).collect(),
             cells: vec![None; net.part_count()],
-            rings: Vec::new(),
             joint: net.joint_buffers(),
             needs_serial_lock: regions_with(&|part| !is_parallel(&net, part)) > 1,
             has_parallel_functions: regions_with(&|_| true) > 1
                 && regions_with(&|part| is_parallel(&net, part)) > 0,
-            outputs: net.parts().filter(|&part| net.kind(part) == Kind::Output).count(),
             tested: OnceLock::new(),
-            net: Arc::new(net),
+            sociable: OnceLock::new(),
+            copying: OnceLock::new(),
+            prospect: if seating.fans.is_empty() {
+                net.clone()
+            } else {
+                seating.prospect(&net).into()
+            },
+            net,
+            seating,
+            strategy,
             partition,
             outlines,
         };
         layout.place_cells();
         if strategy == Strategy::Listed {
-            let listings = layout.list((0..layout.regions.len() as u32).map(RegionId), |_| false);
-            layout.regions.iter_mut().zip(listings).for_each(|(own, it)| own.listing = it);
+            let ungated = (0..).map(RegionId).zip(&layout.regions).filter(|(_, it)| !it.has_gates);
+            let listings = layout.list(ungated.map(|(id, _)| id), |_| Some(0));
+            let ungated = layout.regions.iter_mut().filter(|it| !it.has_gates);
+            ungated.zip(listings).for_each(|(own, it)| own.listing = it);
         }
         layout.find_exact_regions();
         layout
@@ -130,20 +152,22 @@ impl Layout {
             if let Some(writer) = partition.far_writer(net, part) {
                 let far = add(writer, Some(own));
                 regions[own.region.index()].cells[own.cell.index()].far = Some(far);
-                self.rings.push(own);
                 self.joint[part.index()] = false;
             }
+            let blueprint = &mut regions[own.region.index()];
+            blueprint.has_gates |= matches!(net.kind(part), Kind::Gate(_));
+            blueprint.may_change |= matches!(net.kind(part), Kind::Gate(_) | Kind::Detachable);
         }
     }
 
     /// Lists the steps of regions, or finds that there are too many. That decides which are lazy.
     ///
-    /// A `detachable()` changes its state once at most, so a list holds only the steps of the state that
-    /// it is in. Otherwise a broadcast to n readers would have 2ⁿ.
+    /// A `detachable()` or a gate seldom changes its state, so a list holds only the steps of the `level`
+    /// that it has. Otherwise a broadcast to n readers would have 2ⁿ. A cell without a level is in no step.
     pub(crate) fn list(
         &self,
         regions: impl Iterator<Item = RegionId>,
-        is_detached: impl Fn(CellId) -> bool,
+        level: impl Fn(CellId) -> Option<u32>,
     ) -> Vec<Option<Arc<Listing>>> {
         let net = &*self.net;
         let mut sizes = vec![(0, false); self.regions.len()];
@@ -162,8 +186,10 @@ impl Layout {
             let budget = Budget { steps, size: 4096 + 32 * ends };
             let cells = (0..).map(CellId).zip(&self.regions[region.index()].cells);
             for (cell, &Purpose { part, .. }) in cells.clone() {
-                if net.kind(part) == Kind::Detachable {
-                    composer.omit(Choice { part, alternative: (!is_detached(cell)).into() });
+                let level = level(cell);
+                if level.is_none() || matches!(net.kind(part), Kind::Detachable | Kind::Gate(_)) {
+                    let others = net.alternatives(part).filter(|&it| Some(it) != level);
+                    others.for_each(|alternative| composer.omit(Choice { part, alternative }));
                 }
             }
             let active = cells.filter(|(_, purpose)| net.kind(purpose.part).is_active());
@@ -195,6 +221,22 @@ impl Layout {
     /// For each part, whether a guard may look at the values that leave it.
     pub(crate) fn tested(&self) -> &[bool] {
         self.tested.get_or_init(|| self.net.tested_parts())
+    }
+
+    /// Whether a step of a port may have to fire for a shy operation at once.
+    pub(crate) fn is_sociable(&self, port: PartId) -> bool {
+        self.sociable.get_or_init(|| self.find_sociable())[port.index()]
+    }
+
+    /// The inputs at which a value may have to be copied.
+    pub(crate) fn copying(&self) -> &[End] {
+        self.copying.get_or_init(|| self.net.copies(|_| true))
+    }
+
+    /// The cell of a part that has one, and then the writer's if it is a ring.
+    pub(crate) fn places(&self, part: PartId) -> impl Iterator<Item = Place> + use<> {
+        let own = self.place(part);
+        own.into_iter().chain(own.and_then(|own| self.purpose(own).far))
     }
 
     /// The cell of a part that has one. That of a ring is the reader's.

@@ -6,7 +6,7 @@ use reo_automata::partition::RegionId;
 use reo_automata::plan::Command;
 use reo_automata::search::Choice;
 
-use super::{Layout, Place, is_function, is_parallel};
+use super::{Layout, Place, Spread, is_function, is_parallel};
 
 /// For each use of a definition that has routines, in order: the digests of their outlines.
 pub(crate) type Outlines = Vec<(InstanceId, &'static [u64])>;
@@ -50,6 +50,8 @@ pub(crate) struct Program {
     pub(crate) code: Code,
     /// Does what the ops of `code` say, but faster.
     pub(crate) routine: Option<Box<Routine>>,
+    /// The same for a broadcast that is too wide for a routine.
+    pub(crate) spread: Option<Box<Spread>>,
     /// The filters and the like that drop their values in this step.
     pub(crate) drops: Vec<CellId>,
     /// It runs a function that excludes those of other regions.
@@ -118,6 +120,6 @@ impl Program {
             let (definition, number) = (definition as u32, number as u32);
             Some(Box::new(Routine { definition, number, code: code.clone(), operands }))
         });
-        Self { routine, ..self }
+        Self { routine, spread: Spread::find(code).map(Box::new), ..self }
     }
 }

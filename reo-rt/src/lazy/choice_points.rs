@@ -58,21 +58,25 @@ pub(super) struct ChoicePoints {
 }
 
 impl ChoicePoints {
-    pub(super) fn new(net: &Net) -> Self {
+    pub(super) fn new(net: &Net, seed: u32) -> Self {
         let all: Vec<PartId> = net.parts().filter(|&part| is_choice_point(net, part)).collect();
         let clusters = if all.len() > 1 { net.clusters() } else { Vec::new() };
         let mut points_in = vec![0; clusters.len()];
         for cluster in all.iter().filter_map(|part| clusters.get(part.index())) {
             points_in[*cluster as usize] += 1;
         }
-        let point = |part: PartId| {
-            let alternatives = net.alternatives(part);
+        let mut random = Rng::with_seed(seed.into());
+        let mut point = |part: PartId| {
+            let (alternatives, is_fair) =
+                (net.alternatives(part), net.kind(part) != Kind::Priority);
+            let len = alternatives.end;
+            let first = if is_fair && seed != 0 { random.u32(..len) } else { 0 };
             Box::new(ChoicePoint {
-                awake: alternatives.clone().collect(),
-                stamps: alternatives.clone().map(u64::from).collect(),
+                awake: (first..len).chain(0..first).collect(),
+                stamps: (len - first..len).chain(0..len - first).map(u64::from).collect(),
                 naps: vec![0; alternatives.len()],
                 clock: alternatives.end.into(),
-                is_fair: net.kind(part) != Kind::Priority,
+                is_fair,
                 is_nested: clusters
                     .get(part.index())
                     .is_some_and(|&cluster| points_in[cluster as usize] > 1),

@@ -9,13 +9,13 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use reo_automata::code::{CellId, Code, Coder};
-use reo_automata::net::{Guard, Kind, Net, PartId, Transition};
+use reo_automata::net::{Condition, Guard, Kind, Net, PartId, Transition};
 use reo_automata::partition::RegionId;
 use reo_automata::plan::Planner;
 use reo_automata::search::{Admit, Choice, Search, Seed, Step, World};
 
 use crate::layout::{Layout, Place, Program};
-use crate::region::{Agenda, Custodian, Next, State};
+use crate::region::{Agenda, Course, Custodian, Next, State};
 use choice_points::ChoicePoints;
 
 /// A step that the search has found.
@@ -86,7 +86,7 @@ struct Present<'a, 'b> {
 impl Present<'_, '_> {
     #[inline]
     fn allows(&mut self, part: PartId, transition: &Transition) -> bool {
-        let Scope { layout, region, state, .. } = self.scope;
+        let Scope { layout, region, state, custodian } = self.scope;
         let (Some(need), Some(id)) = (transition.needs, layout.cell(*region, part)) else {
             return true;
         };
@@ -95,7 +95,9 @@ impl Present<'_, '_> {
         if !is_met && layout.purpose(Place { region: *region, cell: id }).far.is_some() {
             state.watch(id);
         }
-        is_met && transition.closed & !state.ended(id) == 0
+        is_met
+            && transition.closed & !state.ended(id) == 0
+            && !custodian.is_some_and(|it| takes_value(need) && it.hides(state, id))
     }
 }
 
@@ -108,6 +110,8 @@ impl World for Present<'_, '_> {
         } else if !self.allows(part, transition) {
             self.notes.blockers.push(part);
             Admit::No
+        } else if alternative > 0 && self.scope.custodian.is_some_and(|it| it.bars(choice)) {
+            Admit::NotNow
         } else if self.notes.bounded.is_empty() || alternative < self.notes.bounds[part.index()] {
             Admit::Yes
         } else {
@@ -167,18 +171,35 @@ impl World for Present<'_, '_> {
     }
 }
 
+fn takes_value(need: Condition) -> bool {
+    matches!(need, Condition::Pending | Condition::HasValue)
+}
+
+impl Found {
+    /// What the custodian says of this step.
+    pub(crate) fn course(&self, scope: &mut Scope<'_>, custodian: &dyn Custodian) -> Course {
+        let (layout, net) = (scope.layout, &scope.layout.net);
+        let takes =
+            |it: &&Choice| net.transition(it.part, it.alternative).needs.is_some_and(takes_value);
+        let holders = self.choices.iter().filter(takes);
+        let holders = Vec::from_iter(holders.filter_map(|it| layout.cell(scope.region, it.part)));
+        custodian.fetch_for_step(scope.state, &self.program.code, &holders)
+    }
+}
+
 /// Whether a part in the step would prefer another alternative.
-fn is_second_choice(net: &Net, step: &Step) -> bool {
-    step.choices().iter().any(|it| it.alternative > 0 && net.kind(it.part).has_preference())
+fn is_second_choice(net: &Net, step: &[Choice]) -> bool {
+    step.iter().any(|it| it.is_second(net))
 }
 
 impl Lazy {
-    pub(crate) fn new(net: &Net) -> Self {
+    /// Each `seed` starts the turns in another order.
+    pub(crate) fn new(net: &Net, seed: u32) -> Self {
         let parts = net.part_count();
         Self {
             search: Search::new(net),
             notes: Notes {
-                points: ChoicePoints::new(net),
+                points: ChoicePoints::new(net, seed),
                 planner: Planner::default(),
                 coder: Coder::default(),
                 test: Program::default(),
@@ -192,7 +213,7 @@ impl Lazy {
             best: Step::new(net),
             unheard: Vec::new(),
             wins: vec![0; parts],
-            random: Rng::with_seed(0),
+            random: Rng::with_seed(seed.into()),
         }
     }
 
@@ -222,7 +243,7 @@ impl Lazy {
             return Next::Nothing;
         }
         let (net, choices) = (&*scope.layout.net, self.best.choices());
-        if is_second_choice(net, &self.best) && !(is_sure && scope.state.new_watches.is_empty()) {
+        if is_second_choice(net, choices) && !(is_sure && scope.state.new_watches.is_empty()) {
             agenda.second_choice.extend(choices);
             return Next::Unsure;
         }
@@ -266,7 +287,7 @@ impl Lazy {
             let is_found = self.find(scope, Seed::Part(part));
             debug_assert!(is_found, "the choice point was in an enabled step");
         }
-        if is_second_choice(&scope.layout.net, self.search.step()) {
+        if is_second_choice(&scope.layout.net, self.search.step().choices()) {
             self.prefer(scope);
         } else {
             self.best.assign(self.search.step().choices());

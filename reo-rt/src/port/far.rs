@@ -5,28 +5,34 @@ use std::sync::Arc;
 use std::task::{Poll, Waker};
 
 use super::Patience;
-use crate::value::Slot;
-use crate::wait::Status;
+use crate::value::Hand;
+use crate::wait::{Habit, Status};
 
-/// Each operation gets the value to send, if any, and gives one that was received or not sent.
+/// One call may do several of a hand's [operations](Hand::operations), since each call costs a round trip.
 pub(crate) trait Far: Any + Send + Sync {
-    fn perform(&self, value: Slot, patience: Patience) -> (Status, Slot);
+    fn perform(&self, hand: &mut dyn Hand, patience: Patience) -> Status;
 
-    fn start(self: Arc<Self>, value: Slot) -> Box<dyn Errand>;
+    fn start(self: Arc<Self>, hand: &mut dyn Hand, habit: Habit) -> Box<dyn Errand>;
 
     /// Starts an operation that only waits for the port to disconnect.
     fn observe(self: Arc<Self>) -> Box<dyn Errand>;
+
+    /// See [`Port::skip_failure`](super::Port::skip_failure).
+    fn skip_failure(&self) -> bool;
+
+    /// Takes in that the port has a handle for tasks.
+    fn serve_tasks(&self);
 
     fn close(&self);
 
     fn is_poisoned(&self) -> bool;
 }
 
-/// An operation that the host has been asked for.
+/// An operation that the host has been asked for. The hand gets what was received, or was not sent.
 pub(crate) trait Errand: Send + Sync {
-    fn poll(&mut self, waker: &Waker) -> Poll<(Status, Slot)>;
+    fn poll(&mut self, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status>;
 
-    fn withdraw(self: Box<Self>) -> Slot;
+    fn withdraw(self: Box<Self>, hand: &mut dyn Hand);
 
     fn cancel(self: Box<Self>);
 }

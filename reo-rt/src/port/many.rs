@@ -48,6 +48,10 @@ impl<T: Send + 'static> Carrier for Outbox<'_, T> {
     fn has_more(&self) -> bool {
         !self.values.len().is_multiple_of(RUN)
     }
+
+    fn operations(&self) -> usize {
+        self.values.len()
+    }
 }
 
 pub(crate) struct Inbox<'a, T> {
@@ -65,12 +69,12 @@ impl<'a, T: Send + 'static> Inbox<'a, T> {
         self.limit - self.room
     }
 
-    /// Receives what needs no wait.
+    /// Receives what needs no wait. A far port has done that with its first receive.
     #[inline]
     pub(crate) fn top_up(&mut self, port: &Handle<false>) {
-        let more = |inbox: &mut Self| match port.start(inbox, Manner::Glance, &mut None) {
-            Some(progress) => matches!(progress, Progress::Ended(Status::Done)),
-            None => port.perform_for(inbox, Patience::None) == Status::Done,
+        let more = |inbox: &mut Self| {
+            let progress = port.start(inbox, Manner::Glance, &mut None);
+            matches!(progress, Some(Progress::Ended(Status::Done)))
         };
         while self.room > 0 && more(self) {}
     }
@@ -93,6 +97,10 @@ impl<T: Send + 'static> Carrier for Inbox<'_, T> {
     #[inline]
     fn has_more(&self) -> bool {
         !self.room.is_multiple_of(RUN)
+    }
+
+    fn operations(&self) -> usize {
+        self.room
     }
 }
 

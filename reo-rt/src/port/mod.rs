@@ -15,7 +15,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{TryRecvError, TrySendError};
-use reo_automata::net::PartId;
+use reo_automata::Shared;
+use reo_automata::net::{Kind, Origin, PartId, Role};
+use reo_automata::shape::Shape;
 
 #[cfg(feature = "remote")]
 pub(crate) use far::Errand;
@@ -26,8 +28,11 @@ pub use receiver::{IntoIter, Iter, Receiver, TryIter};
 pub(crate) use request::Request;
 pub use sender::Sender;
 
-use crate::scheduler::{Connector, Door, Manner, Phase, Progress, Socket, Threshold};
-use crate::value::{Carrier, Hand, Slot};
+use crate::layout::Layout;
+use crate::scheduler::{
+    Closing, Connector, Door, Locked, Manner, Phase, Progress, Socket, Threshold,
+};
+use crate::value::{Carrier, Hand};
 use crate::wait::{Habit, Operation, Status, linger, spin, stride, wait_for_any};
 
 /// How long an operation may wait.
@@ -52,26 +57,60 @@ impl Patience {
 /// received.
 pub(crate) type Outcome<T> = (Status, Option<T>);
 
+/// A port's definition, its role there, and the number of its party.
+pub(crate) type Name = (Shared<Shape>, Role, Option<u64>);
+
 /// One port of a connector. It closes when it is dropped.
 pub(crate) struct Port {
     pub(crate) connector: Arc<Connector>,
     pub(crate) socket: Socket,
     /// Takes all operations, if the port was claimed from a host.
     pub(crate) far: Option<Arc<dyn Far>>,
+    door: Door,
+    pub(crate) name: Name,
     is_closed: AtomicBool,
 }
 
 impl Port {
-    pub(crate) fn new(
-        connector: Arc<Connector>,
-        socket: Socket,
-        far: Option<Arc<dyn Far>>,
-    ) -> Self {
-        Self { connector, socket, far, is_closed: AtomicBool::new(false) }
+    pub(crate) fn new(connector: &Arc<Connector>, locked: &Locked<'_>, part: PartId) -> Self {
+        let layout = &*locked.layout;
+        let place = layout.place(part).expect("a port has a cell");
+        let key = locked.roster.as_ref().and_then(|roster| roster.key(layout, part));
+        let Origin { instance, role } = layout.net.origin(part);
+        Self {
+            connector: connector.clone(),
+            socket: Socket { place, is_input: layout.net.kind(part) == Kind::Input, key },
+            far: None,
+            door: locked.door(place),
+            name: (layout.net.instance(instance).shape.clone(), role, layout.net.sitter(part)),
+            is_closed: false.into(),
+        }
     }
 
-    pub(crate) fn part(&self) -> PartId {
-        self.connector.layout.purpose(self.socket.place).part
+    /// A port whose operations all go to another site, so that it has no place in `connector`.
+    #[cfg(feature = "remote")]
+    pub(crate) fn far(
+        connector: Arc<Connector>,
+        is_input: bool,
+        name: Name,
+        far: Arc<dyn Far>,
+    ) -> Self {
+        use reo_automata::{code::CellId, partition::RegionId};
+        let place = crate::layout::Place { region: RegionId(0), cell: CellId(0) };
+        let socket = Socket { place, is_input, key: None };
+        Self {
+            connector,
+            socket,
+            far: Some(far),
+            door: Door::shut(),
+            name,
+            is_closed: false.into(),
+        }
+    }
+
+    /// The connector's layout and the port's part in it; `None` if its party has been freed.
+    pub(crate) fn whereabouts(&self, locked: &Locked<'_>) -> Option<(Arc<Layout>, PartId)> {
+        Some((locked.layout.clone(), locked.layout.purpose(locked.locate(self.socket)?.place).part))
     }
 
     #[inline(never)]
@@ -89,21 +128,21 @@ impl Port {
 
     #[inline(never)]
     fn perform_far(&self, hand: &mut dyn Hand, patience: Patience) -> Status {
-        let mut value = Slot::empty();
-        hand.give(&mut value);
-        let (status, mut value) =
-            self.far.as_ref().expect("the port is far").perform(value, patience);
-        if !value.is_empty() {
-            hand.receive(&mut value);
-        }
-        status
+        self.far.as_ref().expect("the port is far").perform(hand, patience)
+    }
+
+    /// For a handle that hides its port, after an operation has failed: shows the fault of a lost value at the
+    /// port's site, and tells whether later values may still pass. In one process, a port that fails has ended.
+    #[cold]
+    pub(crate) fn skip_failure(&self) -> bool {
+        self.far.as_ref().is_some_and(|far| far.skip_failure())
     }
 
     pub(crate) fn close(&self) {
         self.is_closed.store(true, Relaxed);
         match &self.far {
             Some(far) => far.close(),
-            None => self.connector.close(self.socket),
+            None => self.connector.close(Closing::Port(self.socket)),
         }
     }
 
@@ -116,7 +155,7 @@ impl Port {
 
     pub(crate) fn describe(&self, kind: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A port may be printed by a function of its own connector, so this takes no lock.
-        let name = self.connector.layout.net.name(self.part());
+        let name = self.name.1.name_in_party(&self.name.0, self.name.2);
         f.debug_struct(kind).field("port", &name).finish_non_exhaustive()
     }
 }
@@ -130,8 +169,14 @@ pub(crate) struct Handle<const IS_INPUT: bool> {
 
 impl<const IS_INPUT: bool> From<Arc<Port>> for Handle<IS_INPUT> {
     fn from(port: Arc<Port>) -> Self {
-        let door = if port.far.is_some() { Door::shut() } else { port.connector.door(port.socket) };
-        Self { port, door }
+        Self { door: port.door.clone(), port }
+    }
+}
+
+impl<const IS_INPUT: bool> Handle<IS_INPUT> {
+    pub(crate) fn for_tasks(self) -> Self {
+        self.far.as_ref().inspect(|far| far.serve_tasks());
+        self
     }
 }
 
@@ -182,9 +227,9 @@ impl<const IS_INPUT: bool> Handle<IS_INPUT> {
         waiting: &mut Option<Operation>,
     ) -> Option<Progress> {
         let Port { connector, socket, .. } = &*self.port;
-        match self.door.enter(threshold, (connector, socket), carrier, manner) {
+        match self.door.enter(threshold, connector, carrier, manner) {
             None if self.port.far.is_none() => {
-                Some(connector.schedule(socket, carrier, manner, waiting))
+                Some(connector.schedule((socket, &self.door), carrier, manner, waiting))
             }
             progress => progress,
         }

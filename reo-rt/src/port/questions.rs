@@ -5,18 +5,12 @@ use std::sync::{Arc, Weak};
 use std::task::Waker;
 
 use super::{Handle, Port, Request};
-use crate::wait::Status;
 
 impl Port {
     /// How many values the port's queue holds, and how many it can; `None` if there is no limit.
     pub(crate) fn queue(&self) -> (usize, Option<usize>) {
-        let layout = &self.connector.layout;
-        let queue = layout.net.queue_at(self.part()).filter(|_| self.far.is_none());
-        let Some(cell) = queue.and_then(|queue| layout.cell(self.socket.place.region, queue))
-        else {
-            return (0, Some(0));
-        };
-        let (len, places) = self.connector.measure(self.socket.place.region, cell);
+        let queue = self.far.is_none().then(|| self.connector.measure(self.socket)).flatten();
+        let (len, places) = queue.unwrap_or((0, 0));
         (len, (places < u32::MAX).then_some(places as usize))
     }
 
@@ -27,11 +21,7 @@ impl Port {
             request.cancel(self);
             return is_known || self.is_closed.load(Relaxed);
         }
-        let (mut locked, place) = (self.connector.lock(), self.socket.place);
-        // Whether a port is disconnected is worked out only when somebody waits there.
-        let observer = locked.observe(self.socket);
-        locked.withdraw(self.socket, &observer) == Status::Disconnected
-            && !locked.regions[place.region].state.has_returns(place.cell)
+        self.connector.lock().is_disconnected(self.socket)
     }
 }
 

@@ -144,7 +144,20 @@ macro_rules! iterators {
     )*};
 }
 
-iterators!(Iter<'_> by recv, TryIter<'_> by try_recv, IntoIter by recv);
+iterators!(Iter<'_> by recv, TryIter<'_> by try_recv, IntoIter by recv_skipping);
+
+impl<T: Send + 'static> Receiver<T> {
+    /// For an iterator that owns its port, where nobody could ask why it has ended.
+    #[inline]
+    fn recv_skipping(&self) -> Result<T, RecvError> {
+        loop {
+            match self.recv() {
+                Err(_) if self.port.skip_failure() => {}
+                result => return result,
+            }
+        }
+    }
+}
 
 // A port that has disconnected stays so. Only a receive that is cancelled can still give a value back.
 impl<T: Send + 'static> FusedIterator for Iter<'_, T> {}

@@ -86,7 +86,8 @@ impl Request {
             }
             Some(Progress::Waits) | None => None,
         };
-        status.map_or_else(|| self.begin_waiting(waiting, port, carrier, waker), Poll::Ready)
+        status
+            .map_or_else(|| self.begin_waiting(waiting, port, (carrier, habit), waker), Poll::Ready)
     }
 
     #[inline(never)]
@@ -94,17 +95,20 @@ impl Request {
         &mut self,
         waiting: Option<Operation>,
         port: &Port,
-        hand: &mut dyn Hand,
+        (hand, habit): (&mut dyn Hand, Habit),
         waker: &Waker,
     ) -> Poll<Status> {
-        let Some(operation) = waiting else { return self.poll_far(port, hand, waker) };
+        let Some(operation) = waiting else {
+            *self = Self::Far(port.far.clone().expect("the port is far").start(hand, habit));
+            return self.poll_far(hand, waker);
+        };
         *self = Self::Step(operation);
         self.poll_step(port, hand, waker)
     }
 
     #[inline(never)]
     fn resume(&mut self, port: &Port, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status> {
-        let Self::Step(operation) = self else { return self.poll_far(port, hand, waker) };
+        let Self::Step(operation) = self else { return self.poll_far(hand, waker) };
         if operation.status() == Status::Waiting
             && operation.habit().is_shy()
             && let Some(status) = port.connector.attend(port.socket, operation, hand)
@@ -129,18 +133,10 @@ impl Request {
     }
 
     #[inline(never)]
-    fn poll_far(&mut self, port: &Port, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status> {
-        if let (Self::None, Some(far)) = (&self, &port.far) {
-            let mut value = Slot::empty();
-            hand.give(&mut value);
-            *self = Self::Far(far.clone().start(value));
-        }
+    fn poll_far(&mut self, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status> {
         let Self::Far(errand) = self else { unreachable!("the port is far") };
-        let (status, mut value) = ready!(errand.poll(waker));
+        let status = ready!(errand.poll(hand, waker));
         *self = Self::None;
-        if !value.is_empty() {
-            hand.receive(&mut value);
-        }
         Poll::Ready(status)
     }
 
@@ -157,19 +153,23 @@ impl Request {
         }
         match self {
             Self::Closing(operation) => operation.poll(waker).map(drop),
-            _ => self.poll_far(port, &mut Slot::empty(), waker).map(drop),
+            _ => self.poll_far(&mut Slot::empty(), waker).map(drop),
         }
     }
 
     /// Takes the operation back, with the value that it has not sent, or has received.
     pub(crate) fn withdraw<T: 'static>(&mut self, port: &Port) -> Option<T> {
         let mut value = Slot::empty();
+        self.withdraw_to(port, &mut value);
+        (!value.is_empty()).then(|| value.take().into_inner())
+    }
+
+    pub(crate) fn withdraw_to(&mut self, port: &Port, hand: &mut dyn Hand) {
         match mem::take(self) {
-            Self::Step(operation) => _ = port.connector.collect(port.socket, operation, &mut value),
-            Self::Far(errand) => value = errand.withdraw(),
+            Self::Step(operation) => _ = port.connector.collect(port.socket, operation, hand),
+            Self::Far(errand) => errand.withdraw(hand),
             Self::None | Self::Closing(_) => {}
         }
-        (!value.is_empty()).then(|| value.take().into_inner())
     }
 
     /// Takes the operation back. An unsent value is dropped, and a received one goes to the next receive.

@@ -4,7 +4,7 @@ use reo_automata::code::{CellId, SlotId};
 
 use super::state::{Body, Cell, State};
 use crate::time::Timer;
-use crate::value::{Consumer, Junk, Moving, Producer, Slot, Values, ring};
+use crate::value::{Back, Buffers, Consumer, Junk, Moving, Producer, Slot, Values, ring};
 
 impl Cell {
     /// Frees the place of a buffer's first value, which has been taken from `front`.
@@ -48,6 +48,21 @@ impl Cell {
 fn move_up(backlog: &mut Consumer, front: &mut Slot) {
     backlog.pop_into(front);
     backlog.release();
+}
+
+impl Buffers for (&mut State, &[CellId]) {
+    fn values(&mut self) -> &mut Values {
+        &mut self.0.values
+    }
+
+    fn back(&mut self, nth: usize) -> Back<'_> {
+        let (state, buffer) = (&mut *self.0, self.1[nth]);
+        // Without a call in it, the way into a ring saves no registers.
+        if !matches!(state.cells[buffer.index()].body, Body::Writer(_)) {
+            return state.back_of_any(buffer);
+        }
+        state.back(buffer)
+    }
 }
 
 impl State {
@@ -100,12 +115,22 @@ impl State {
 
     #[inline(always)]
     pub(super) fn push<T: 'static>(&mut self, value: Moving<T>, buffer: CellId) {
+        self.back(buffer).put(value);
+    }
+
+    #[inline(always)]
+    fn back(&mut self, buffer: CellId) -> Back<'_> {
         let (cell, values) = self.change_with_values(buffer);
         let capacity = cell.capacity;
         match cell.back(buffer, values) {
-            Some(ring) => ring.push(value, capacity),
-            None => values[buffer.slot()].put(value),
+            Some(ring) => Back::Ring(ring, capacity),
+            None => Back::Slot(&mut values[buffer.slot()]),
         }
+    }
+
+    #[inline(never)]
+    fn back_of_any(&mut self, buffer: CellId) -> Back<'_> {
+        self.back(buffer)
     }
 
     /// Gives a new buffer one of the values that it starts with.

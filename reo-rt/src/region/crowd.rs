@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use reo_automata::net::PartId;
 use reo_automata::search::Choice;
 
+use crate::layout::Layout;
 use crate::wait::{Habit, Operation};
 
 /// Where an operation waits while another is the first.
@@ -29,6 +31,12 @@ pub(crate) struct Setting {
     pub(crate) is_sociable: bool,
     /// A guard looks at their values, so a step may be enabled for one and not for another.
     pub(crate) is_tested: bool,
+}
+
+impl Setting {
+    pub(crate) fn of(layout: &Layout, port: PartId) -> Self {
+        Self { is_sociable: layout.is_sociable(port), is_tested: layout.tested()[port.index()] }
+    }
 }
 
 /// Which steps have to be vetted on account of a port.
@@ -84,6 +92,12 @@ impl Crowd {
     #[inline]
     pub(super) fn is_idle(&self) -> bool {
         self.len == 0 && self.fuss == Fuss::None && self.reserved.is_none()
+    }
+
+    /// How many are on the eager bench, and how many on the others.
+    pub(super) fn counts(&self) -> (u32, u32) {
+        let eager = self.bench(Bench::Eager).len();
+        (eager as u32, (self.len - eager) as u32)
     }
 
     pub(super) fn add(&mut self, bench: Bench, operation: Operation) {

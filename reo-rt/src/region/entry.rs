@@ -4,7 +4,7 @@ use reo_automata::code::CellId;
 
 use super::fire::Runner;
 use super::listed::{Listed, Next, admit};
-use super::state::Body;
+use super::state::{Body, State};
 use super::turns::{Trial, Turns};
 use super::{Finder, Region};
 use crate::layout::{Rivalry, Step, StepId, Subject};
@@ -41,8 +41,9 @@ impl Rights {
     pub(crate) const NONE: Self = Self { epoch: u32::MAX, parallel: false, second_choices: false };
 
     #[inline(always)]
-    fn cover(self, turns: &Turns, id: StepId, step: &Step) -> bool {
-        turns.is_harmless(id, self.epoch) && (self.parallel || !step.program.is_parallel)
+    fn cover(self, state: &mut State, turns: &Turns, id: StepId, step: &Step) -> bool {
+        (turns.is_harmless(id, self.epoch) || turns.leaves_stock(id, self.epoch, state))
+            && (self.parallel || !step.program.is_parallel)
     }
 }
 
@@ -81,7 +82,7 @@ impl Region {
             }
             turns.take(id);
         }
-        if !rights.cover(turns, id, step) {
+        if !rights.cover(state, turns, id, step) {
             return Entry::Open(id);
         }
         *candidates |= step.enables;
@@ -128,7 +129,9 @@ impl Region {
         while listed.candidates != 0 {
             match listed.next(state, runner, rights.second_choices) {
                 Next::Nothing => {}
-                Next::Fire(id) if rights.cover(&listed.turns, id, listed.listing.step(id)) => {
+                Next::Fire(id)
+                    if rights.cover(state, &listed.turns, id, listed.listing.step(id)) =>
+                {
                     listed.fire(state, runner, id, None)
                 }
                 Next::Fire(_) | Next::Unsure => return false,

@@ -7,7 +7,7 @@ use reo_automata::code::{CellId, Code, Op};
 
 use super::routine::Firing;
 use super::state::{Body, State};
-use crate::layout::{Program, Routine};
+use crate::layout::{Program, Routine, Spread};
 use crate::lock::SpinLock;
 use crate::value::{Function, Junk, Slot, Values};
 
@@ -29,7 +29,7 @@ impl State {
     pub(crate) fn fire(&mut self, program: &Program, runner: &Runner, caller: Option<CellId>) {
         match &program.routine {
             Some(routine) if !program.is_serial => _ = self.run_routine(routine, runner),
-            _ if !program.is_serial => self.run_ops(&program.code),
+            _ if !program.is_serial => self.run_ops(program),
             _ => self.run_alone(program, runner),
         }
         caller.iter().for_each(|port| self.cells[port.index()].count += 1);
@@ -40,8 +40,25 @@ impl State {
     }
 
     #[inline(never)]
-    fn run_ops(&mut self, code: &Code) {
-        code.ops.iter().for_each(|op| _ = self.run(op, code));
+    fn run_ops(&mut self, Program { code, spread, .. }: &Program) {
+        match spread {
+            None => code.ops.iter().for_each(|op| _ = self.run(op, code)),
+            Some(spread) => self.run_spread(spread, code),
+        }
+    }
+
+    #[inline(never)]
+    fn run_spread(
+        &mut self,
+        Spread { before, from, buffers, plainly, after }: &Spread,
+        code: &Code,
+    ) {
+        before.iter().for_each(|op| _ = self.run_one(op, code));
+        match self.values.spreader(*from) {
+            Some(spreader) => spreader(*from, buffers.len(), &mut (&mut *self, &buffers[..])),
+            None => plainly.iter().for_each(|op| _ = self.run_one(op, code)),
+        }
+        after.iter().for_each(|op| _ = self.run_one(op, code));
     }
 
     #[inline(never)]
@@ -49,7 +66,7 @@ impl State {
         let _alone = runner.serial.as_ref().map(|lock| lock.lock());
         match &program.routine {
             Some(routine) => _ = self.run_routine(routine, runner),
-            None => self.run_ops(&program.code),
+            None => self.run_ops(program),
         }
     }
 

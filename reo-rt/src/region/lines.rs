@@ -44,6 +44,8 @@ pub(super) struct Lines {
     open: BinaryHeap<Reverse<(u64, LineId)>>,
     heads: Vec<Head>,
     nodes: Vec<Node>,
+    /// Lines whose need counts as not met for now, each with the one port whose steps are tried all the same.
+    skipped: Vec<(LineId, CellId)>,
 }
 
 impl Lines {
@@ -55,6 +57,7 @@ impl Lines {
                 Node { children: [NONE; 2], rank: 1, is_in_line: false };
                 listing.steps.len()
             ],
+            skipped: Vec::new(),
         };
         let steps = (0..).map(StepId).zip(&listing.steps);
         for (id, step) in steps.filter(|(_, step)| step.judges.is_none()) {
@@ -89,6 +92,38 @@ impl Lines {
         [first, first + 1].into_iter().for_each(|line| self.open(turns, LineId(line)));
     }
 
+    /// Tells whether that is news.
+    pub(super) fn skip(&mut self, line: LineId, keeper: CellId) -> bool {
+        let is_new = !self.is_skipped(line);
+        self.skipped.extend(is_new.then_some((line, keeper)));
+        is_new
+    }
+
+    pub(super) fn skip_none(&mut self, turns: &Turns) {
+        while let Some((line, _)) = self.skipped.pop() {
+            self.open(turns, line);
+        }
+    }
+
+    #[inline]
+    fn is_skipped(&self, line: LineId) -> bool {
+        self.skipped.iter().any(|it| it.0 == line)
+    }
+
+    /// An enabled step of a port that is excepted from a skipped line. It stays where it stands.
+    #[inline(never)]
+    fn of_keepers(&self, field: &mut Field<'_>, runner: &Runner) -> Option<StepId> {
+        let Field { listing, turns, state } = field;
+        let mut trial = Trial::new(listing, runner, None, true);
+        let steps =
+            self.skipped.iter().flat_map(|(_, port)| &listing.links[port.index()].entrance.steps);
+        let enabled =
+            Vec::from_iter(steps.copied().filter(|&it| trial.is_enabled(state, turns, it)));
+        let oldest = enabled.into_iter().min_by_key(|&it| turns.stamp(it))?;
+        turns.take(oldest);
+        Some(oldest)
+    }
+
     #[inline]
     fn set(&mut self, field: &mut Field<'_>, test: CellId, level: u32) {
         if std::mem::replace(&mut field.state.cells[test.index()].level, level) != level {
@@ -104,6 +139,11 @@ impl Lines {
         runner: &Runner,
         is_fired: impl Fn(&State, StepId) -> bool,
     ) -> Option<StepId> {
+        if !self.skipped.is_empty()
+            && let Some(step) = self.of_keepers(field, runner)
+        {
+            return Some(step);
+        }
         let (listing, mut beaten) = (field.listing, Vec::new());
         let chosen = loop {
             let Some(id) = self.next_enabled(field, runner) else {
@@ -132,9 +172,10 @@ impl Lines {
     fn next_enabled(&mut self, field: &mut Field<'_>, runner: &Runner) -> Option<StepId> {
         let listing = field.listing;
         while let Some(Reverse((_, id))) = self.open.pop() {
+            let is_skipped = self.is_skipped(id);
             let (line, head) = (&listing.lines[id.0 as usize], &mut self.heads[id.0 as usize]);
             head.is_open = false;
-            if head.first == NONE {
+            if head.first == NONE || is_skipped {
                 continue;
             }
             let unmet = match field.state.meets(&line.need) {
@@ -158,6 +199,10 @@ impl Lines {
                 let level = field.state.judge(&step.program, runner).saturating_add(1).min(highest);
                 self.set(field, test, level);
                 self.join(field.turns, id, LineId(links.first_line));
+            } else if let Some(&(line, _)) =
+                self.skipped.iter().find(|it| step.needs.iter().any(|need| need.line() == it.0))
+            {
+                self.join(field.turns, id, line);
             } else {
                 return Some(id);
             }

@@ -8,7 +8,7 @@ use super::fire::Runner;
 use super::lines::{Field, Lines};
 use super::state::State;
 use super::turns::{Trial, Turns};
-use crate::layout::{Entrance, Listing, Rivalry, StepId};
+use crate::layout::{Entrance, Listing, Need, Rivalry, StepId};
 
 /// What a region can do next.
 pub(crate) enum Next<S> {
@@ -40,8 +40,8 @@ pub(crate) struct Listed {
 }
 
 impl Listed {
-    pub(super) fn new(listing: Arc<Listing>, is_alone: bool) -> Self {
-        let turns = Turns::new(&listing, is_alone);
+    pub(super) fn new(listing: Arc<Listing>, is_alone: bool, seed: u32) -> Self {
+        let turns = Turns::new(&listing, is_alone, seed);
         let lines = (!listing.is_short).then(|| Box::new(Lines::new(&listing, &turns)));
         let all = listing.links.iter().fold(0, |all, links| all | links.enables);
         Self { candidates: if listing.has_internal_steps { all } else { 0 }, listing, lines, turns }
@@ -73,6 +73,20 @@ impl Listed {
     pub(crate) fn reconsider(&mut self, ring: CellId) {
         self.candidates |= self.listing.links[ring.index()].enables;
         self.lines.iter_mut().for_each(|lines| lines.reconsider(&self.listing, &self.turns, ring));
+    }
+
+    /// Leaves out, for now, all steps that need of a buffer what `step` does, except those of the port `keeper`.
+    /// Tells whether it will: that is only to save time, in a long list.
+    pub(crate) fn skip(&mut self, step: StepId, buffer: CellId, keeper: CellId) -> bool {
+        let Self { listing, lines: Some(lines), .. } = self else { return false };
+        let need = listing.step(step).needs.iter().find(|need| need.cell() == buffer);
+        let line = need.map(Need::line).filter(|it| listing.lines[it.0 as usize].may_be_skipped);
+        let has_few_steps = !listing.links[keeper.index()].entrance.steps.is_empty();
+        line.is_some_and(|line| has_few_steps && lines.skip(line, keeper))
+    }
+
+    pub(crate) fn skip_none(&mut self) {
+        self.lines.iter_mut().for_each(|lines| lines.skip_none(&self.turns));
     }
 
     /// The step to fire. A second choice is given only if the caller `is_sure` that no other region has

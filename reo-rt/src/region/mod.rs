@@ -6,9 +6,11 @@ mod buffers;
 mod crowd;
 mod custodian;
 mod entry;
+mod equip;
 mod fire;
 mod lines;
 mod listed;
+mod moving;
 mod ports;
 mod routine;
 mod seats;
@@ -18,22 +20,23 @@ mod state;
 mod turns;
 
 use reo_automata::code::CellId;
-use reo_automata::net::{Kind, Net};
+use reo_automata::net::Kind;
 use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
 
 pub(crate) use crowd::Setting;
 pub(crate) use custodian::{Course, Custodian};
 pub(crate) use entry::{Entry, Rights};
+pub use equip::Equipment;
 pub(crate) use fire::Runner;
 pub(crate) use listed::{Listed, Next};
 pub(crate) use routine::{Applied, Picked};
 pub use routine::{Apply, Firing, Pick};
 pub(crate) use set::{Reading, Regions};
 pub(crate) use shortcut::Shortcut;
-pub(crate) use state::{Body, State};
+pub(crate) use state::{Body, State, Tenancy};
 
-use crate::layout::{Blueprint, Layout, Listing};
+use crate::layout::{Blueprint, Layout, Listing, Strategy};
 use crate::value::Slot;
 use state::Cell;
 
@@ -55,8 +58,12 @@ pub(crate) struct Region {
     pub(crate) has_ended_input: bool,
     /// Something other than a step has changed a cell, and the finder has yet to hear of it.
     pub(crate) is_disturbed: bool,
+    /// See [`Blueprint::is_exact`].
+    pub(crate) is_exact: bool,
     pub(crate) state: State,
     pub(crate) finder: Finder,
+    /// How often a [`Shortcut`] has taken over another of its rings, or come anew.
+    leases: u64,
 }
 
 /// What a region remembers to find its next step.
@@ -99,15 +106,20 @@ fn padded<T>(len: usize, is_alone: bool) -> Vec<T> {
 
 impl Region {
     /// Its buffers have one place each, and it has neither rings nor functions yet.
-    pub(crate) fn new(net: &Net, blueprint: &Blueprint, is_alone: bool) -> Box<Self> {
-        let parts = blueprint.cells.len();
+    fn new(layout: &Layout, blueprint: &Blueprint, seed: u32) -> Box<Self> {
+        let (net, parts, is_alone) =
+            (&layout.net, blueprint.cells.len(), layout.regions.len() == 1);
+        let is_put_off = blueprint.has_gates && layout.strategy == Strategy::Listed;
         let (cells, slots, finder) = match &blueprint.listing {
             Some(it) => (
                 it.links.len(),
                 it.slots as usize,
-                Finder::Listed(Listed::new(it.clone(), is_alone)),
+                Finder::Listed(Listed::new(it.clone(), is_alone, seed)),
             ),
-            None => (parts, parts, Finder::Lazy(Agenda::new(blueprint, None))),
+            None => {
+                let price = is_put_off.then(|| net.end_count());
+                (parts, parts, Finder::Lazy(Agenda::new(blueprint, price)))
+            }
         };
         let mut state = State::default();
         (state.cells, state.values.slots) = (padded(cells, is_alone), padded(slots, is_alone));
@@ -125,12 +137,14 @@ impl Region {
             reported: 0,
             epoch: 0,
             is_disturbed: false,
+            is_exact: blueprint.is_exact,
             streak: 0,
             is_unheard: false,
             is_broken: false,
             has_ended_input: false,
             state,
             finder,
+            leases: 0,
         })
     }
 
@@ -138,7 +152,7 @@ impl Region {
     /// a new list each time.
     pub(crate) fn unlist(&mut self, layout: &Layout, id: RegionId) {
         if let Some(listing) = self.listing() {
-            let price = 2 * (layout.net.end_count() + listing.size);
+            let price = layout.net.end_count() + listing.size;
             let blueprint = &layout.regions[id.index()];
             self.adopt(Finder::Lazy(Agenda::new(blueprint, Some(price))), blueprint);
         }
@@ -147,13 +161,19 @@ impl Region {
     /// Lists the steps anew, unless there are too many now.
     pub(crate) fn relist(&mut self, layout: &Layout, id: RegionId) {
         let (blueprint, state) = (&layout.regions[id.index()], &mut self.state);
-        let listings = layout.list([id].into_iter(), |cell| state.cells[cell.index()].level == 1);
+        let level = |id: CellId| {
+            let Cell { level, tenancy, .. } = state.cells[id.index()];
+            let is_gate =
+                matches!(layout.net.kind(blueprint.cells[id.index()].part), Kind::Gate(_));
+            (tenancy == Tenancy::Present || is_gate || !blueprint.has_gates).then_some(level)
+        };
+        let listings = layout.list([id].into_iter(), level);
         let finder = match listings.into_iter().flatten().next() {
             Some(listing) => {
                 state.cells.truncate(blueprint.cells.len());
                 state.cells.resize_with(listing.links.len(), Cell::default);
                 state.reserve(listing.slots);
-                Finder::Listed(Listed::new(listing, false))
+                Finder::Listed(Listed::new(listing, false, 0))
             }
             None => Finder::Lazy(Agenda::new(blueprint, None)),
         };

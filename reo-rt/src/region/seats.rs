@@ -177,19 +177,28 @@ impl State {
         noted
     }
 
-    /// Whether a step for these ports would take what is kept for another operation.
-    pub(crate) fn trespasses(
+    /// If a step for these ports would take what is kept for another operation: the port of that, and what it is.
+    pub(crate) fn trespass(
         &mut self,
         ports: &[CellId],
         is_rival: impl Fn(Choice) -> bool,
-    ) -> bool {
-        self.noted().into_iter().any(|id| {
+    ) -> Option<(CellId, Choice)> {
+        self.noted().into_iter().find_map(|id| {
             let own = self.first(id).map(Operation::turn).filter(|_| ports.contains(&id));
-            let reserved = self.port(id).crowd().reserved.as_ref();
-            reserved.is_some_and(|(turn, kept)| {
-                own != Some(*turn) && kept.iter().any(|&it| is_rival(it))
-            })
+            let (turn, kept) = self.port(id).crowd().reserved.as_ref()?;
+            kept.iter().find(|&&it| own != Some(*turn) && is_rival(it)).map(|&it| (id, it))
         })
+    }
+
+    /// The turn of the next operation at a port that may fare better than the first, which has trespassed.
+    pub(crate) fn next_hopeful(&mut self, id: CellId) -> u64 {
+        let first = self.first(id).expect("an operation waits").turn();
+        match self.port(id).crowd() {
+            crowd if crowd.setting.is_tested => first + 1,
+            crowd => {
+                crowd.reserved.as_ref().map(|it| it.0).filter(|&it| it > first).unwrap_or(u64::MAX)
+            }
+        }
     }
 
     /// A port at which a guard may hold up one send, and let another pass that need not wait its turn: one

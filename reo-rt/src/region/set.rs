@@ -1,12 +1,14 @@
 //! The regions of a connector, as far as they are not apart.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
-use reo_automata::net::{Condition, PartId};
+use reo_automata::net::{Condition, Direction, End, Kind, PartId};
 use reo_automata::partition::RegionId;
 
-use super::{Cell, Region, State};
+use super::{Cell, Region, State, Tenancy};
 use crate::layout::Layout;
+use crate::value::Cloners;
 
 /// A part at one moment.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,7 +21,10 @@ pub(crate) struct Reading {
     pub(crate) ended: u64,
     /// Whether one of the ends in `ended` is an output.
     pub(crate) has_lost_output: bool,
+    /// Whether it is a gate of a broadcast that is still one in the [prospect](Layout::prospect).
+    pub(crate) may_skip: bool,
     pub(crate) count: u64,
+    pub(crate) tenancy: Tenancy,
 }
 
 impl Reading {
@@ -35,13 +40,18 @@ pub(crate) struct Regions {
     due: Vec<RegionId>,
 }
 
-impl FromIterator<Box<Region>> for Regions {
-    fn from_iter<I: IntoIterator<Item = Box<Region>>>(regions: I) -> Self {
-        Self { all: regions.into_iter().map(|it| (Some(it), false)).collect(), due: Vec::new() }
-    }
-}
-
 impl Regions {
+    /// Their parts have yet to be [equipped](Self::equip). Each `seed` starts the turns in another order.
+    pub(crate) fn new(layout: &Layout, cloners: Cloners, seed: u32) -> Self {
+        let cloners = (!cloners.is_empty()).then(|| Arc::new(cloners));
+        let region = |blueprint| {
+            let mut region = Region::new(layout, blueprint, seed);
+            region.state.values.cloners.clone_from(&cloners);
+            (Some(region), false)
+        };
+        Self { all: layout.regions.iter().map(region).collect(), due: Vec::new() }
+    }
+
     /// Where a region is kept unless it is apart.
     #[inline]
     pub(crate) fn home(&mut self, region: RegionId) -> &mut Option<Box<Region>> {
@@ -73,9 +83,35 @@ impl Regions {
         let Some(place) = layout.place(part) else { return Reading::default() };
         let state = &mut self[place.region].state;
         let (ended, cell) = (state.ended(place.cell), state.refresh(place.cell));
-        let &Cell { level, capacity, places, is_closed, is_dead, count, .. } = cell;
+        let &Cell { level, capacity, places, is_closed, is_dead, count, tenancy, .. } = cell;
         let has_lost_output = ended.unbounded_shr(layout.net.part(part).inputs) != 0;
-        Reading { level, capacity, places, is_closed, is_dead, ended, has_lost_output, count }
+        let may_skip = layout.net.kind(part) == Kind::Gate(Direction::Input)
+            && layout.prospect.kind(layout.net.peer(End { part, index: 0 }).part) != Kind::Router;
+        // A vacant part reads as it will be when its party has just joined. A dead one will be cut off.
+        let level = match layout.net.kind(part) {
+            Kind::Table(_) if tenancy == Tenancy::Vacant => 0,
+            Kind::Buffer(_) if tenancy == Tenancy::Vacant => {
+                (layout.net.is_filled(part) && !is_dead).into()
+            }
+            _ => level,
+        };
+        let capacity = match tenancy {
+            Tenancy::Vacant if is_dead => 0,
+            Tenancy::Vacant => u32::MAX,
+            _ => capacity,
+        };
+        Reading {
+            level,
+            capacity,
+            places,
+            is_closed,
+            is_dead,
+            ended,
+            has_lost_output,
+            may_skip,
+            count,
+            tenancy,
+        }
     }
 }
 

@@ -7,8 +7,8 @@ use std::mem;
 
 use reo_automata::code::CellId;
 
-use super::Region;
 use super::state::Body;
+use super::{Finder, Region};
 use crate::value::{Carrier, Moving};
 
 /// The end of a ring, taken out of its cell.
@@ -18,16 +18,14 @@ pub(crate) struct Shortcut {
     /// The port that may use it, and how often it has. None while the end is in its cell.
     user: Option<CellId>,
     passed: u64,
+    /// For a reader, less the reserve.
     level: u32,
     pub(crate) capacity: u32,
     end: Body,
-    /// The cell that it had last, during this stay apart, and those among the first 64 cells that are ports
-    /// which have had it.
-    last: Option<(CellId, u64)>,
-}
-
-fn bit(port: CellId) -> u64 {
-    1_u64.checked_shl(port.0).unwrap_or(0)
+    /// How many values it leaves to the scheduler: 1 if taking the last may end something.
+    reserve: u32,
+    /// The cell that it had last, during this stay apart.
+    last: Option<CellId>,
 }
 
 impl Shortcut {
@@ -36,12 +34,18 @@ impl Shortcut {
         self.user == Some(port)
     }
 
+    /// Whether its ring is full or empty when it fails.
+    #[inline(always)]
+    pub(crate) fn is_final(&self) -> bool {
+        self.reserve == 0
+    }
+
     /// Goes over to another port that has had it before, and tells whether it could.
     #[inline]
     pub(crate) fn turn_to(&mut self, port: CellId, region: &mut Option<Box<Region>>) -> bool {
-        let is_known =
-            self.user.is_some() && self.last.is_some_and(|(_, all)| all & bit(port) != 0);
-        if let Some(region) = region.as_mut().filter(|_| is_known) {
+        let Some(region) = region.as_mut().filter(|_| self.user.is_some()) else { return false };
+        let is_known = region.state.port(port).lease == region.leases;
+        if is_known {
             self.hand_to(Some(port), region);
         }
         is_known
@@ -57,20 +61,30 @@ impl Shortcut {
     /// Takes over the only step of a port, which has just fired, if that is of this kind.
     #[inline(always)]
     pub(crate) fn open(&mut self, region: &mut Region, port: CellId) {
-        let ring = region.listing().and_then(|it| it.links[port.index()].entrance.shortcut);
-        if let Some(ring) = ring.filter(|ring| region.state.values[ring.slot()].is_empty()) {
-            let others = self.last.filter(|&(last, _)| last == ring).map_or(0, |(_, all)| all);
-            let cell = region.state.change(ring);
-            (self.user, self.last) = (Some(port), Some((ring, others | bit(port))));
-            (self.level, self.capacity) = (cell.level, cell.capacity);
-            mem::swap(&mut self.end, &mut cell.body);
+        let Finder::Listed(listed) = &region.finder else { return };
+        let entrance = &listed.listing.links[port.index()].entrance;
+        let ring = entrance.shortcut.filter(|ring| region.state.values[ring.slot()].is_empty());
+        let Some(ring) = ring else { return };
+        let (step, epoch) = (entrance.steps[0], region.epoch);
+        let is_harmless = listed.turns.is_harmless(step, epoch);
+        if !is_harmless && listed.turns.stock(step, epoch) != Some(ring) {
+            return;
         }
+        if self.last.replace(ring) != Some(ring) {
+            (region.leases, self.reserve) = (region.leases + 1, 0);
+        }
+        self.reserve |= u32::from(!is_harmless);
+        region.state.port(port).lease = region.leases;
+        let cell = region.state.change(ring);
+        (self.user, self.capacity) = (Some(port), cell.capacity);
+        self.level = cell.level.saturating_sub(self.reserve);
+        mem::swap(&mut self.end, &mut cell.body);
     }
 
     /// Puts the end back, for the region to use.
     #[inline(always)]
     pub(crate) fn close(&mut self, region: &mut Region) {
-        if let (Some(_), Some((ring, _))) = (self.user, self.last) {
+        if let (Some(_), Some(ring)) = (self.user, self.last) {
             self.hand_to(None, region);
             let cell = &mut region.state.cells[ring.index()];
             cell.level = self.level;
@@ -81,7 +95,7 @@ impl Shortcut {
     /// How many values a ring holds, if this is its end.
     pub(crate) fn len(&self, ring: CellId) -> Option<usize> {
         match &self.end {
-            _ if self.last.is_none_or(|(own, _)| own != ring) => None,
+            _ if self.last != Some(ring) => None,
             Body::Reader(ring) => Some(ring.len()),
             Body::Writer(ring) => Some(ring.len()),
             _ => None,
@@ -112,7 +126,7 @@ impl Shortcut {
     #[inline(always)]
     pub(crate) fn receive(&mut self, carrier: &mut impl Carrier) -> bool {
         if self.level == 0 {
-            self.level = self.end.look(self.capacity);
+            self.level = self.end.look(self.capacity).saturating_sub(self.reserve);
             if self.level == 0 {
                 return false;
             }

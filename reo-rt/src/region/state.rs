@@ -26,14 +26,25 @@ pub(crate) struct Cell {
     pub(crate) is_watched: bool,
     /// Its users have closed the port.
     pub(crate) is_closed: bool,
-    /// The port is closed, or no step will ever use it again.
+    /// The port is closed, or no step will ever use it again. Or the queue of a vacant seat is cut off.
     pub(crate) is_dead: bool,
     /// An operation at the port may wait in vain, for all that is known.
     pub(crate) is_doubtful: bool,
+    pub(crate) tenancy: Tenancy,
     /// How many operations a port has completed, how many steps have changed an automaton, or how many
     /// values another part has dropped.
     pub(crate) count: u64,
     pub(crate) body: Body,
+}
+
+/// Whether a part is there. Only those of parties may not be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Tenancy {
+    #[default]
+    Present,
+    /// Its seat waits for a party. It is in no step, but the may-fire analysis counts on it.
+    Vacant,
+    Gone,
 }
 
 #[derive(Default)]
@@ -58,6 +69,8 @@ pub(crate) struct Port {
     /// The turn of the latest to arrive.
     pub(super) turn: u64,
     pub(super) crowd: Option<Box<Crowd>>,
+    /// The last [lease](super::Region::leases) under which it has had the shortcut; 0 for none.
+    pub(super) lease: u64,
 }
 
 /// The present state of a region.

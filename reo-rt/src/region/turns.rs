@@ -1,5 +1,6 @@
 //! Whether a step of a list is enabled, and which has waited longest. That one goes first, which is fair.
 
+use fastrand::Rng;
 use reo_automata::code::CellId;
 
 use super::fire::Runner;
@@ -16,6 +17,8 @@ struct Standing {
     cursor: u32,
     /// The epoch in which it was shown that firing it ends nothing.
     harmless_in: u32,
+    /// That in which it was shown to end nothing unless it empties this queue.
+    drains: (u32, CellId),
 }
 
 #[repr(C)]
@@ -25,11 +28,23 @@ pub(crate) struct Turns {
 }
 
 impl Turns {
-    pub(super) fn new(listing: &Listing, is_alone: bool) -> Self {
+    /// With a `seed` other than 0 the steps start in an order of its own, so that a connector which moves
+    /// often does not always favour the first.
+    pub(super) fn new(listing: &Listing, is_alone: bool, seed: u32) -> Self {
         let mut standings = padded(listing.steps.len(), is_alone);
-        let stamps = listing.steps.iter().map(|step| step.judges.is_none().into());
-        standings.extend(stamps.map(|stamp| Standing { stamp, cursor: 0, harmless_in: 0 }));
-        Self { clock: 1, standings }
+        let (mut random, clock) =
+            (Rng::with_seed(seed.into()), if seed == 0 { 1 } else { 1 << 16 });
+        let stamps = listing
+            .steps
+            .iter()
+            .map(|it| if it.judges.is_none() { random.u64(1..=clock) } else { 0 });
+        standings.extend(stamps.map(|stamp| Standing {
+            stamp,
+            cursor: 0,
+            harmless_in: 0,
+            drains: (0, CellId(0)),
+        }));
+        Self { clock, standings }
     }
 
     #[inline(always)]
@@ -55,6 +70,24 @@ impl Turns {
 
     pub(crate) fn acquit(&mut self, step: StepId, epoch: u32) {
         self.standings[step.0 as usize].harmless_in = epoch;
+    }
+
+    /// If a step has been shown, in this epoch, to end nothing while some queue keeps a value: that queue.
+    #[inline]
+    pub(super) fn stock(&self, step: StepId, epoch: u32) -> Option<CellId> {
+        let (shown_in, queue) = self.standings[step.0 as usize].drains;
+        (shown_in == epoch).then_some(queue)
+    }
+
+    /// Whether that would keep one after the step.
+    #[inline(never)]
+    pub(super) fn leaves_stock(&self, step: StepId, epoch: u32, state: &mut State) -> bool {
+        self.stock(step, epoch)
+            .is_some_and(|it| state.cells[it.index()].level > 1 || state.refresh(it).level > 1)
+    }
+
+    pub(crate) fn acquit_while_stocked(&mut self, step: StepId, epoch: u32, queue: CellId) {
+        self.standings[step.0 as usize].drains = (epoch, queue);
     }
 
     /// One of a step's needs that is not met. The `caller` is a port that counts as having an operation.

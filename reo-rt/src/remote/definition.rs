@@ -5,8 +5,12 @@ use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::sync::Arc;
 
+use super::Error;
 use super::codec::Codec;
-use super::member::FarPort;
+use super::member::{FarPort, Member, Twin};
+use super::wire::{Format, Outcome, Payload, PortId, Request};
+use crate::scheduler::Connector;
+use crate::wiring::JoinError;
 use crate::{AsyncReceiver, AsyncSender, Receiver, Sender, port};
 
 /// A connector whose definition has `#[reo(remote)]`, and whose ports' types have serde's traits.
@@ -21,39 +25,70 @@ pub trait Remote {
     fn describe(&self) -> Description;
 }
 
-/// A sender or receiver, of either kind, whose values are `Serialize` and `DeserializeOwned`.
+/// What a site can claim: a sender or receiver, of either kind, whose values are `Serialize` and
+/// `DeserializeOwned`; or a [`Joiner`](crate::Joiner) whose parameters are, and whose party has such ports.
 pub trait Port: Sealed {}
 
-pub trait Sealed {
-    fn erase(&self) -> Erased;
-    fn restore(port: Claimed) -> Self;
+pub trait Sealed: Sized {
     fn declaration(name: &str) -> String;
+    fn add_to(&self, description: &mut Description);
+    fn claim(&self, claimant: Claimant<'_>) -> Result<Self, Error>;
 }
 
-/// A port of the connector that a site was given.
+pub struct Claimant<'a> {
+    pub(super) member: &'a Arc<Member>,
+    pub(super) description: &'a Description,
+}
+
+/// A port of the connector that a site was given, or of one of its parties.
 #[derive(Clone)]
-pub struct Erased {
-    pub(super) port: Arc<port::Port>,
-    pub(super) codec: Codec,
+pub(super) struct Erased {
+    pub port: Arc<port::Port>,
+    pub codec: Codec,
 }
 
-pub struct Claimed(pub(super) port::Port);
+/// A joiner of that connector.
+pub(super) trait ErasedJoiner: Send + Sync {
+    /// Gives the ports of each declaration.
+    fn join(&self, arguments: &Payload, format: Format) -> Result<Vec<Vec<Erased>>, JoinError>;
+
+    fn close(&self);
+
+    fn len(&self) -> usize;
+}
+
+impl Claimant<'_> {
+    fn port(&self, own: &Arc<port::Port>) -> Result<Arc<port::Port>, Error> {
+        let ports = &self.description.ports;
+        let at = ports.iter().position(|it| Arc::ptr_eq(&it.port, own));
+        let at = at.expect("`claim` was given a port of another connector");
+        if let Outcome::Failed(error) = self.member.call(Request::Claim(PortId(at))) {
+            return Err(error);
+        }
+        let far =
+            FarPort::new(self.member.clone(), PortId(at), ports[at].codec, Twin::Port(own.clone()));
+        let (connector, name) = (own.connector.clone(), own.name.clone());
+        Ok(port::Port::far(connector, own.socket.is_input, name, Arc::new(far)).into())
+    }
+}
 
 macro_rules! ports {
     ($($handle:ident: $keyword:literal),*) => {$(
         impl<T: Serialize + DeserializeOwned + Send + 'static> Port for $handle<T> {}
 
         impl<T: Serialize + DeserializeOwned + Send + 'static> Sealed for $handle<T> {
-            fn erase(&self) -> Erased {
-                Erased { port: self.port.port.clone(), codec: Codec::of::<T>() }
-            }
-
-            fn restore(Claimed(port): Claimed) -> Self {
-                Self::new(Arc::new(port).into())
-            }
-
             fn declaration(name: &str) -> String {
                 format!("{} {name}: {}", $keyword, type_name::<T>())
+            }
+
+            fn add_to(&self, description: &mut Description) {
+                let port = self.port.port.clone();
+                description.note_connector(Some(&port.connector).filter(|_| port.far.is_none()));
+                description.ports.push(Erased { port, codec: Codec::of::<T>() });
+            }
+
+            fn claim(&self, claimant: Claimant<'_>) -> Result<Self, Error> {
+                Ok(Self::new(claimant.port(&self.port.port)?.into()))
             }
         }
 
@@ -73,7 +108,10 @@ ports!(Sender: "input", Receiver: "output", AsyncSender: "input", AsyncReceiver:
 /// Built by generated code.
 pub struct Description {
     pub(super) definition: Definition,
+    /// `None` if it has neither ports nor joiners.
+    pub(super) connector: Option<Arc<Connector>>,
     pub(super) ports: Vec<Erased>,
+    pub(super) joiners: Vec<Arc<dyn ErasedJoiner>>,
 }
 
 impl Description {
@@ -81,11 +119,13 @@ impl Description {
     pub fn new(name: &str, source: u64) -> Self {
         Self {
             definition: Definition { name: name.into(), source, wiring: 0, ports: Vec::new() },
+            connector: None,
             ports: Vec::new(),
+            joiners: Vec::new(),
         }
     }
 
-    /// Adds the declaration of one port.
+    /// Adds the declaration of one port, or of a joiner.
     pub fn port<P: Port>(self, name: &str, port: &P) -> Self {
         self.declare(name, std::slice::from_ref(port))
     }
@@ -97,25 +137,25 @@ impl Description {
 
     fn declare<P: Port>(mut self, name: &str, ports: &[P]) -> Self {
         self.definition.ports.push(P::declaration(name));
-        self.ports.extend(ports.iter().map(P::erase));
+        ports.iter().for_each(|port| port.add_to(&mut self));
         self
     }
 
+    /// Takes in the connector of a field, which has none if it is far or has been used.
+    ///
     /// # Panics
     ///
-    /// If the struct's fields were replaced by ports from elsewhere.
+    /// If the struct's fields were replaced by others.
+    pub(super) fn note_connector(&mut self, connector: Option<&Arc<Connector>>) {
+        let is_own = connector
+            .is_some_and(|it| Arc::ptr_eq(self.connector.get_or_insert_with(|| it.clone()), it));
+        assert!(is_own, "a site needs a connector as `new` gave it");
+    }
+
     pub(super) fn of(connector: &impl Remote) -> Self {
         let mut description = connector.describe();
-        if let Some(first) = description.ports.first() {
-            let connector = &first.port.connector;
-            let is_own = |Erased { port, .. }: &Erased| {
-                Arc::ptr_eq(&port.connector, connector) && port.far.is_none()
-            };
-            assert!(
-                description.ports.iter().all(is_own),
-                "a site needs a connector as `new` gave it"
-            );
-            description.definition.wiring = connector.layout.net.fingerprint();
+        if let Some(connector) = &description.connector {
+            description.definition.wiring = connector.lock().layout.net.fingerprint();
         }
         description
     }
@@ -154,7 +194,7 @@ impl Definition {
 }
 
 /// The name of `T` without its paths, which differ between two programs that share a module.
-fn type_name<T>() -> String {
+pub(super) fn type_name<T>() -> String {
     let mut segments: Vec<&str> = std::any::type_name::<T>().split("::").collect();
     let last = segments.pop();
     let before_path = |segment: &'static str| {

@@ -1,24 +1,19 @@
 //! Moves large values from the site that holds them to a site that reads them, once.
 
-use crossbeam_channel::{Receiver, Sender, unbounded};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
-use zenoh::qos::{CongestionControl, Priority};
-use zenoh::query::{ConsolidationMode, Query};
-use zenoh::{Session, Wait};
 
+use super::link::{Handler, Link, LinkId, Stake};
 use super::network::Network;
 use super::store::Store;
-use super::wire::{self, Address, Fetch, Payload, SiteId, ValueId};
-use super::{Error, lock, spawn};
+use super::wire::{Address, Message, Payload, SiteId, ValueId};
+use super::{lock, spawn};
 
-/// How long one value may take on top of the lease. A dead holder is noticed by its lease, long before.
-const TRANSFER_TIME: Duration = Duration::from_secs(120);
-
-/// A fetcher with nothing to do for this long ends, and closes its connection.
-const IDLE_TIME: Duration = Duration::from_secs(10);
+/// So often a route between two members is looked at: closed if it was not used, and tried anew if there was none.
+const ROUTE_TIME: Duration = Duration::from_secs(10);
 
 /// Gets the value, or `None` if it is lost.
 type Waiter = Box<dyn FnOnce(Option<Payload>) + Send>;
@@ -32,34 +27,39 @@ pub(super) struct Depot {
 struct State {
     store: Store,
     last_serial: u64,
-    /// Those who wait for each value that is on its way.
-    arriving: HashMap<ValueId, Vec<Waiter>>,
-    /// A thread for each holder, so that one which hangs delays only its own values.
-    fetchers: HashMap<Address, Sender<ValueId>>,
+    arriving: HashMap<ValueId, Arrival>,
+    /// The links between the host and its members.
+    neighbours: HashMap<SiteId, Arc<Link>>,
+    /// From this member to others.
+    routes: HashMap<SiteId, Route>,
+}
+
+struct Arrival {
+    holder: Address,
+    /// Where it has been asked for, if it has.
+    link: Option<LinkId>,
+    waiters: Vec<Waiter>,
+}
+
+struct Route {
+    way: Way,
+    is_used: bool,
+    /// Dropping it ends the route's thread.
+    _keeper: Sender<()>,
+}
+
+enum Way {
+    Unknown,
+    Direct(Arc<Link>),
+    ThroughHost,
 }
 
 impl Depot {
-    /// Starts to serve this site's values, until its session is closed.
-    pub fn open(network: &Arc<Network>, host: SiteId) -> Result<Arc<Self>, Error> {
-        let state = State {
-            store: Store::new(network.config.cache),
-            last_serial: 0,
-            arriving: HashMap::new(),
-            fetchers: HashMap::new(),
-        };
-        let depot = Arc::new(Self { network: network.clone(), host, state: Mutex::new(state) });
-        let (queries, queue) = unbounded();
-        let queryable =
-            network.session().declare_queryable(network.value_key(network.address.site));
-        queryable
-            .callback(move |query| drop(queries.send(query)))
-            .background()
-            .wait()
-            .map_err(Error::network)?;
-        // A large reply waits for the connection, which Zenoh's own threads must not do.
-        let server = depot.clone();
-        spawn("reo-serve", move || queue.into_iter().for_each(|query| server.serve(query)));
-        Ok(depot)
+    pub fn new(network: &Arc<Network>, host: SiteId) -> Arc<Self> {
+        let (arriving, neighbours, routes) = Default::default();
+        let store = Store::new(network.config.cache);
+        let state = State { store, last_serial: 0, arriving, neighbours, routes };
+        Arc::new(Self { network: network.clone(), host, state: Mutex::new(state) })
     }
 
     /// Keeps a value made at this site until it is forgotten.
@@ -79,6 +79,28 @@ impl Depot {
         lock(&self.state).store.forget(id);
     }
 
+    pub fn add_neighbour(&self, link: &Arc<Link>) {
+        lock(&self.state).neighbours.insert(link.peer, link.clone());
+    }
+
+    /// A handler that sees to values itself, and leaves other messages, and the end of a link, to `rest`.
+    pub fn handler(
+        self: &Arc<Self>,
+        rest: impl Fn(&Arc<Link>, Option<Message>) + Send + Sync + 'static,
+    ) -> Handler {
+        let depot = self.clone();
+        Arc::new(move |link, message| match message {
+            Some(Message::Fetch(id, holder)) => depot.serve(link, id, holder),
+            Some(Message::Value(id, payload)) => depot.arrive(id, payload),
+            Some(_) => rest(link, message),
+            None => {
+                // First, so that whoever misses a value can be told of the lost site.
+                rest(link, None);
+                depot.lose(link);
+            }
+        })
+    }
+
     /// Calls `then` with the value: at once if it is here, else from another thread when it has arrived.
     pub fn obtain(
         self: &Arc<Self>,
@@ -89,15 +111,10 @@ impl Depot {
         let mut state = lock(&self.state);
         let here = state.store.get(id);
         match (state.arriving.entry(id), holder) {
-            (Entry::Occupied(waiters), _) => waiters.into_mut().push(Box::new(then)),
-            (Entry::Vacant(waiters), Some(holder)) if here.is_none() => {
-                waiters.insert(vec![Box::new(then)]);
-                let fetcher = state.fetchers.entry(holder).or_insert_with(|| {
-                    let (depot, (fetcher, wanted)) = (self.clone(), unbounded());
-                    spawn("reo-fetch", move || depot.fetch_from(holder, &wanted));
-                    fetcher
-                });
-                fetcher.send(id).expect("a fetcher runs for as long as it is listed");
+            (Entry::Occupied(arrival), _) => arrival.into_mut().waiters.push(Box::new(then)),
+            (Entry::Vacant(arrival), Some(holder)) if here.is_none() => {
+                arrival.insert(Arrival { holder, link: None, waiters: vec![Box::new(then)] });
+                self.ask(state, vec![id]);
             }
             _ => {
                 drop(state);
@@ -106,82 +123,106 @@ impl Depot {
         }
     }
 
-    /// Lets the fetchers end.
-    pub fn close(&self) {
-        lock(&self.state).fetchers.clear();
+    /// Asks for each value by the best way that is left.
+    fn ask(self: &Arc<Self>, mut state: MutexGuard<'_, State>, mut wanted: Vec<ValueId>) {
+        // In the order in which they were made, which is mostly that in which they are read.
+        wanted.sort_unstable_by_key(|id| id.serial);
+        wanted.retain(|&id| !self.ask_for(&mut state, id));
+        drop(state);
+        wanted.into_iter().for_each(|lost| self.arrive(lost, None));
     }
 
-    fn fetch_from(&self, holder: Address, wanted: &Receiver<ValueId>) {
-        let neighbour = [holder.site, self.network.address.site].contains(&self.host);
-        let mut direct = holder
-            .loopback
-            .filter(|_| !neighbour)
-            .and_then(|port| self.network.config.open_direct(port));
-        while let Some(value) = self.next_wanted(holder, wanted) {
-            let fetch = Fetch { holder, value };
-            let mut payload =
-                self.query(direct.as_ref().unwrap_or(self.network.session()), holder.site, &fetch);
-            if payload.is_none() && !neighbour {
-                // Or else Zenoh would go on trying to connect to a port that the holder has given up.
-                direct = None;
-                // The network may have no route between two members, but each has one to the host.
-                payload = self.query(self.network.session(), self.host, &fetch);
-            }
-            let mut state = lock(&self.state);
-            if let Some(payload) = &payload {
-                state.store.cache(value, payload.clone());
-            }
-            let waiters = state.arriving.remove(&value).unwrap_or_default();
-            drop(state);
-            waiters.into_iter().for_each(|waiter| waiter(payload.clone()));
+    /// Tells whether the value may yet come.
+    fn ask_for(self: &Arc<Self>, state: &mut State, id: ValueId) -> bool {
+        let State { arriving, neighbours, routes, .. } = state;
+        let arrival = arriving.get_mut(&id).expect("it is wanted");
+        let holder = arrival.holder;
+        let mut send = |link: &Arc<Link>| {
+            arrival.link = Some(link.id);
+            link.send(Message::Fetch(id, holder))
+        };
+        if [holder.site, self.network.address.site].contains(&self.host) {
+            return neighbours.get(&holder.site).is_some_and(send);
+        }
+        let Some(host) = neighbours.get(&self.host) else { return false };
+        let route = routes.entry(holder.site).or_insert_with(|| {
+            let (depot, (_keeper, dropped)) = (self.clone(), bounded(0));
+            spawn("reo-route", move || depot.keep_route(holder, &dropped));
+            Route { way: Way::Unknown, is_used: false, _keeper }
+        });
+        route.is_used |= matches!(route.way, Way::Direct(_));
+        match &route.way {
+            Way::Unknown => true,
+            Way::Direct(link) if send(link) => true,
+            _ => send(host),
         }
     }
 
-    fn next_wanted(&self, holder: Address, wanted: &Receiver<ValueId>) -> Option<ValueId> {
-        wanted.recv_timeout(IDLE_TIME).ok().or_else(|| {
-            // Under the lock, so that nothing is asked of a fetcher which has decided to end.
-            let mut state = lock(&self.state);
-            let late = wanted.try_recv().ok();
-            if late.is_none() {
-                state.fetchers.remove(&holder);
-            }
-            late
-        })
+    fn arrive(&self, id: ValueId, payload: Option<Payload>) {
+        let mut state = lock(&self.state);
+        let Some(arrival) = state.arriving.remove(&id) else { return };
+        if let Some(payload) = &payload {
+            state.store.cache(id, payload.clone());
+        }
+        drop(state);
+        arrival.waiters.into_iter().for_each(|waiter| waiter(payload.clone()));
     }
 
-    fn query(&self, session: &Session, site: SiteId, fetch: &Fetch) -> Option<Payload> {
-        let replies = session
-            .get(self.network.value_key(site))
-            .payload(wire::frame(fetch))
-            .consolidation(ConsolidationMode::None)
-            .congestion_control(CongestionControl::Block)
-            // The reply inherits this, so operations overtake large values.
-            .priority(Priority::DataLow)
-            .express(true)
-            .timeout(self.network.config.lease + TRANSFER_TIME)
-            .wait();
-        let reply = replies.ok()?.recv().ok()?;
-        let payload = wire::unframe(&reply.result().ok()?.payload().to_bytes());
-        self.network.received.count(payload.as_ref());
-        payload
-    }
-
-    /// A query that is dropped without a reply tells its sender that the value is not to be had.
-    fn serve(self: &Arc<Self>, query: Query) {
-        let Some(Fetch { holder, value }) =
-            query.payload().and_then(|frame| wire::unframe(&frame.to_bytes()))
-        else {
-            return;
-        };
-        let me = self.network.address.site;
+    fn serve(self: &Arc<Self>, link: &Arc<Link>, id: ValueId, holder: Address) {
+        let (me, link) = (self.network.address.site, link.clone());
         let relay = (me == self.host && holder.site != me).then_some(holder);
-        let network = self.network.clone();
-        self.obtain(value, relay, move |payload| {
-            if let Some(payload) = payload {
-                network.sent.count(Some(&payload));
-                // A reader that has gone needs no reply.
-                let _ = query.reply(query.key_expr(), wire::frame(&payload)).express(true).wait();
+        self.obtain(id, relay, move |payload| _ = link.send(Message::Value(id, payload)));
+    }
+
+    /// Takes in that a link has ended.
+    pub fn lose(self: &Arc<Self>, link: &Link) {
+        let mut state = lock(&self.state);
+        state.neighbours.retain(|_, neighbour| neighbour.id != link.id);
+        if let Some(Route { way, .. }) = state.routes.get_mut(&link.peer)
+            && matches!(way, Way::Direct(direct) if direct.id == link.id)
+        {
+            *way = Way::ThroughHost;
+        }
+        let asked = state.arriving.iter().filter(|(_, it)| it.link == Some(link.id));
+        let asked = asked.map(|(&id, _)| id).collect();
+        self.ask(state, asked);
+    }
+
+    /// Ends all routes, and gives up the values that are on their way.
+    pub fn close(self: &Arc<Self>) {
+        let mut state = lock(&self.state);
+        state.neighbours.clear();
+        state.routes.clear();
+        let wanted = state.arriving.keys().copied().collect();
+        self.ask(state, wanted);
+    }
+
+    /// Connecting takes time, so each route has a thread, and a holder that hangs delays only its own values.
+    fn keep_route(self: &Arc<Self>, holder: Address, dropped: &Receiver<()>) {
+        let direct = holder.loopback.and_then(|port| self.network.open_direct(port));
+        let network = direct.as_ref().unwrap_or(&self.network);
+        let connect = || network.connect(holder.site, Stake::Shortcut, self.handler(|_, _| {}));
+        let link = network.reaches(holder.site).then(connect);
+
+        let mut state = lock(&self.state);
+        if let Some(route) = state.routes.get_mut(&holder.site) {
+            route.way = link.clone().map_or(Way::ThroughHost, Way::Direct);
+        }
+        let unasked = state.arriving.iter().filter(|(_, it)| it.link.is_none());
+        let unasked = unasked.map(|(&id, _)| id).collect();
+        self.ask(state, unasked);
+
+        while dropped.recv_timeout(ROUTE_TIME) == Err(RecvTimeoutError::Timeout) {
+            let State { arriving, routes, .. } = &mut *lock(&self.state);
+            let is_busy = |link: &Arc<Link>| arriving.values().any(|it| it.link == Some(link.id));
+            if let Entry::Occupied(mut route) = routes.entry(holder.site)
+                && !std::mem::take(&mut route.get_mut().is_used)
+                && !link.as_ref().is_some_and(is_busy)
+            {
+                route.remove();
             }
-        });
+        }
+        link.inspect(|link| link.close());
+        direct.inspect(|network| network.close());
     }
 }

@@ -33,6 +33,8 @@ pub enum Error {
     Poisoned,
     /// The connector has stopped, because a guard, a `scan` or an automaton could not get a value; the text says why.
     Stopped(String),
+    /// Two hosts have this name on one network.
+    NameTaken,
 }
 
 /// [`Error`] on the wire, kept apart so that serde's traits are no part of its public face.
@@ -51,9 +53,15 @@ pub(super) enum WireError {
     Encoding(String),
     Poisoned,
     Stopped(String),
+    NameTaken,
 }
 
 impl Error {
+    /// Whether it befell one value, so that the port goes on.
+    pub(super) fn is_of_one_value(&self) -> bool {
+        matches!(self, Self::ValueLost | Self::TooLarge | Self::Encoding(_))
+    }
+
     pub(super) fn network(cause: zenoh::Error) -> Self {
         Self::Network(cause.to_string())
     }
@@ -75,6 +83,7 @@ impl fmt::Display for Error {
             Self::TooLarge => write!(f, "the value takes more than {MAX_VALUE} bytes"),
             Self::Encoding(cause) => write!(f, "the value cannot cross between sites: {cause}"),
             Self::Poisoned => f.write_str("a user function panicked at the host"),
+            Self::NameTaken => f.write_str("two hosts have this name on one network"),
             Self::Stopped(cause) => {
                 write!(f, "the connector has stopped for want of a value: {cause}")
             }

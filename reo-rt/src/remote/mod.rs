@@ -33,7 +33,7 @@
 //! ```
 //!
 //! All sites must trust each other, and the host is a single point of failure. `docs/remote.md` in the repository
-//! describes traffic, faults and limits.
+//! and the pages that it names describe faults, security and traffic.
 
 mod codec;
 mod config;
@@ -41,11 +41,15 @@ pub(crate) mod definition;
 mod depot;
 mod error;
 mod host;
+mod joiner;
+mod link;
 mod member;
 mod network;
 mod security;
 mod site;
 mod store;
+mod stream;
+mod strict;
 mod wire;
 
 use std::thread::{self, JoinHandle};

@@ -41,7 +41,8 @@ impl Settings<'_> {
         self.check_encryption()?;
         let has_keys = self.check_keys()?;
         let (has_password, has_dictionary) = self.check_password()?;
-        let authenticates = has_keys || has_password || has_dictionary;
+        let has_mutual_tls = self.is_set("transport/link/tls/enable_mtls")?;
+        let authenticates = has_keys || has_password || has_dictionary || has_mutual_tls;
         if authenticates || self.is_set("access_control/enabled")? {
             self.check_unicast()?;
         }
@@ -51,6 +52,13 @@ impl Settings<'_> {
         if (authenticates && role == Role::Host) || (has_dictionary && !has_password) {
             config.insert_json5("scouting/multicast/autoconnect", "[]")?;
             config.insert_json5("scouting/gossip/autoconnect", "[]")?;
+        }
+        // By default a peer listens for plain TCP on every interface, which would be a way round TLS.
+        let listeners = |config: &zenoh::Config| config.get_json("listen/endpoints");
+        if self.first_set("transport/link/tls", &TLS)?.is_some()
+            && listeners(&config)? == listeners(&zenoh::Config::default())?
+        {
+            config.insert_json5("listen/endpoints", "[]")?;
         }
         Ok(config)
     }
@@ -139,7 +147,9 @@ impl Settings<'_> {
         if self.has(feature) {
             return Ok(());
         }
-        Err(format!("{setting} needs the feature `{feature}` of the crate `zenoh`").into())
+        let own =
+            if feature == "transport_tls" { ", which `tls` of `reo-rt` turns on" } else { "" };
+        Err(format!("{setting} needs the feature `{feature}` of the crate `zenoh`{own}").into())
     }
 
     fn is_set(&self, key: &str) -> zenoh::Result<bool> {
@@ -208,6 +218,25 @@ mod tests {
             assert!(enforce(settings, &features, Role::Host).is_ok(), "{settings}");
             assert!(enforce(settings, " zenoh/transport_tcp", Role::Host).is_err(), "{settings}");
         }
+    }
+
+    #[test]
+    fn without_tls_its_error_names_the_feature_of_this_crate() {
+        let error = enforce("connect: { endpoints: ['tls/127.0.0.1:0'] }", "", Role::Member);
+        assert!(error.unwrap_err().to_string().contains("`tls` of `reo-rt`"));
+    }
+
+    #[test]
+    fn a_site_with_tls_listens_only_where_it_is_told_to() {
+        let tls = "transport: { link: { tls: { enable_mtls: true } } }";
+        let listeners = |settings: &str| {
+            let config = enforce(settings, " zenoh/transport_tls", Role::Member).unwrap();
+            config.get_json("listen/endpoints").unwrap()
+        };
+        assert_eq!(listeners(tls), "[]");
+        assert!(listeners(PASSWORD).contains("tcp/"));
+        let told = format!("{tls}, listen: {{ endpoints: ['tls/127.0.0.1:0'] }}");
+        assert!(listeners(&told).contains("tls/"));
     }
 
     #[test]

@@ -2,13 +2,12 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 use super::config::Role;
-use super::definition::{Claimed, Description, Erased};
-use super::member::{self, FarPort, Member};
+use super::definition::{Claimant, Description};
+use super::member::{self, Member};
 use super::network::Network;
-use super::wire::{Outcome, PortId, Request};
+use super::wire::{Outcome, Request};
 use super::{Config, Error, Port, Remote, Traffic, host, off_runtime};
 
 /// A process's part in a connector of type `C` that spans several.
@@ -19,9 +18,9 @@ use super::{Config, Error, Port, Remote, Traffic, host, off_runtime};
 #[must_use = "dropping a site closes its ports"]
 pub struct Site<C> {
     connector: C,
-    ports: Vec<Erased>,
+    description: Description,
     member: Arc<Member>,
-    host: Option<JoinHandle<()>>,
+    host: Option<host::Hosting>,
 }
 
 impl<C: Remote> Site<C> {
@@ -30,7 +29,7 @@ impl<C: Remote> Site<C> {
     /// # Errors
     ///
     /// [`Error::Network`] if Zenoh cannot start, for instance because the address is in use, or if it would ignore a
-    /// security setting of `config`.
+    /// security setting of `config`. [`Error::NameTaken`] if another host that it can see has this name.
     pub fn host(config: &Config, name: &str, connector: C) -> Result<Self, Error> {
         Self::start(config, name, connector, Role::Host)
     }
@@ -42,8 +41,9 @@ impl<C: Remote> Site<C> {
     ///
     /// # Errors
     ///
-    /// [`Error::Network`] as for [`host`](Self::host), [`Error::NoHost`] or [`Error::Mismatch`]. A wrong or missing
-    /// password gives `Network` in Zenoh's mode `client`, and `NoHost` in the mode `peer`.
+    /// [`Error::Network`] as for [`host`](Self::host), [`Error::NoHost`], [`Error::Mismatch`], or
+    /// [`Error::NameTaken`] if it sees two hosts. A password or certificate that is not accepted gives `Network` in
+    /// Zenoh's mode `client`, and `NoHost` in the mode `peer`.
     pub fn attach(config: &Config, name: &str, connector: C) -> Result<Self, Error> {
         Self::start(config, name, connector, Role::Member)
     }
@@ -61,7 +61,7 @@ impl<C: Remote> Site<C> {
                 };
             started.inspect_err(|_| network.close())
         })?;
-        Ok(Self { connector, ports: description.ports, member, host })
+        Ok(Self { connector, description, member, host })
     }
 }
 
@@ -69,6 +69,9 @@ impl<C> Site<C> {
     /// Takes the port that `select` points to, as in `site.claim(|ports| &ports.workers[2])`.
     ///
     /// A port is claimed once, by one site; clone the handle to share it there. Until then it counts as open.
+    ///
+    /// A [`Joiner`](crate::Joiner) may be claimed by any number of sites. It stays open until one of them closes it, or
+    /// the host's site is dropped.
     ///
     /// # Errors
     ///
@@ -78,30 +81,36 @@ impl<C> Site<C> {
     ///
     /// If `select` gives a port of another connector.
     pub fn claim<P: Port>(&self, select: impl FnOnce(&C) -> &P) -> Result<P, Error> {
-        let twin = select(&self.connector).erase();
-        let id = self.ports.iter().position(|own| Arc::ptr_eq(&own.port, &twin.port));
-        let id = PortId(id.expect("`claim` was given a port of another connector"));
-        self.call(Request::Claim(id))?;
-        let (connector, socket) = (twin.port.connector.clone(), twin.port.socket);
-        let far = Arc::new(FarPort::new(self.member.clone(), id, twin));
-        Ok(P::restore(Claimed(crate::port::Port::new(connector, socket, Some(far)))))
+        select(&self.connector)
+            .claim(Claimant { member: &self.member, description: &self.description })
     }
 
-    /// Blocks until every port of the connector has been claimed and closed. This is for a host that only serves.
+    /// Blocks until every port of the connector has been claimed and closed, and every joiner and every port
+    /// of a party has been closed. This is for a host that only serves.
     ///
     /// # Errors
     ///
     /// [`Error::SiteLost`], [`Error::Poisoned`] or [`Error::Stopped`] if that happened on the way, and
     /// [`Error::HostLost`].
     pub fn wait(&self) -> Result<(), Error> {
-        self.call(Request::AwaitEnd)?;
+        if let Outcome::Failed(error) = self.member.call(Request::AwaitEnd) {
+            return Err(error);
+        }
         self.member.fault().map_or(Ok(()), Err)
     }
 
     /// Tells, without waiting for a port to fail, whether a site or the host has been lost, or the
     /// connector is poisoned or has stopped.
+    ///
+    /// It also shows the fault of a value that a bridge, a stream, a sink or an owning iterator of this site has gone
+    /// past, since those hide their port; and [`Error::NameTaken`] while a host sees another of its name.
     pub fn fault(&self) -> Option<Error> {
-        self.member.fault().or_else(|| self.member.has_ended().then_some(Error::HostLost))
+        let has_rival = || self.host.as_ref().is_some_and(host::Hosting::has_rival);
+        (self.member.fault())
+            .or_else(|| self.member.skipped())
+            .or_else(|| self.member.has_ended().then_some(Error::HostLost))
+            .or_else(|| self.member.has_lost_parties().then_some(Error::SiteLost))
+            .or_else(|| has_rival().then_some(Error::NameTaken))
     }
 
     /// The TCP port on which this site listens, if it was configured by [`Config::loopback`].
@@ -113,20 +122,13 @@ impl<C> Site<C> {
     pub fn traffic(&self) -> Traffic {
         self.member.network.traffic()
     }
-
-    fn call(&self, request: Request) -> Result<(), Error> {
-        match self.member.call(request) {
-            Outcome::Failed(error) => Err(error),
-            _ => Ok(()),
-        }
-    }
 }
 
 impl<C> Drop for Site<C> {
     fn drop(&mut self) {
         self.member.leave();
         match self.host.take() {
-            Some(host) => drop(host.join()),
+            Some(host) => drop(host.thread.join()),
             None => off_runtime(|| self.member.network.close()),
         }
         self.member.depot.close();

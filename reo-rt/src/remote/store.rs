@@ -77,14 +77,14 @@ mod tests {
 
     #[test]
     fn the_cache_evicts_the_least_recently_used_and_never_what_is_held() {
-        let ten = || Payload::encode(&[0u8; 10]).unwrap();
+        let ten = || Payload::from(vec![0; 10]);
         let mut store = Store::new(25);
         store.hold(id(0), ten());
         store.cache(id(1), ten());
         store.cache(id(2), ten());
         store.get(id(1));
         store.cache(id(3), ten());
-        store.cache(id(4), Payload::encode(&[0u8; 26]).unwrap());
+        store.cache(id(4), vec![0; 26].into());
         assert_eq!(
             [0, 1, 2, 3, 4].map(|n| store.get(id(n)).is_some()),
             [true, true, false, true, false]

@@ -1,6 +1,5 @@
-//! The messages between sites. Any change to a type here, or to [`Error`], needs a new [`VERSION`].
-//!
-//! A frame is the version in one byte, then a message in postcard's format.
+//! The messages between sites, in postcard's format. Any change to a type here, to [`Error`] or to a frame needs a
+//! new [`VERSION`].
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -8,22 +7,35 @@ use std::sync::Arc;
 
 use super::definition::Definition;
 use super::error::{Error, WireError};
+use crate::wiring::JoinError;
 
-pub(super) const VERSION: u8 = 1;
+pub(super) const VERSION: u8 = 2;
 
 /// The most bytes that one serialised value may take: 16 MiB.
 pub const MAX_VALUE: usize = 16 << 20;
 
-/// A frame holds at most one value; the rest is room for its header.
-pub(super) const MAX_FRAME: usize = MAX_VALUE + (1 << 20);
+/// A message takes no further value once it has so many bytes of them, or so many values.
+const BATCH_BYTES: usize = 1 << 20;
+const BATCH_VALUES: usize = 4096;
+
+/// Room for a full batch, a last value, and all else.
+pub(super) const MAX_MESSAGE: usize = BATCH_BYTES + MAX_VALUE + (1 << 20);
+
+pub(super) fn batch_has_room(values: usize, bytes: usize) -> bool {
+    values < BATCH_VALUES && bytes < BATCH_BYTES
+}
 
 /// Drawn at random, so that a restarted process is a new site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct SiteId(pub u64);
 
-/// A port's place in the order of declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// A port's place in the order of declaration. Those of parties follow, and none is used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct PortId(pub usize);
+
+/// A joiner's place in the order of declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct JoinerId(pub usize);
 
 /// Pairs a request with its answer; counts up within one site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -44,9 +56,16 @@ pub(super) struct Address {
     pub loopback: Option<u16>,
 }
 
+/// How values are serialised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Format {
+    Postcard,
+    MessagePack,
+}
+
 /// A serialised value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Payload(Arc<[u8]>);
+pub(super) struct Payload(pub Arc<Vec<u8>>);
 
 /// What the `filter` or `route` with this part number says of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,38 +74,49 @@ pub(super) struct Verdict {
     pub choice: u32,
 }
 
-/// A message and its place in the stream from one site to another. Greetings, which are repeated, have number 0.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Numbered<M> {
-    pub number: u64,
-    pub message: M,
+pub(super) enum Message {
+    ToHost(ToHost),
+    ToMember(ToMember),
+    /// Asks for a large value: of its holder, or of the host, which then relays it.
+    Fetch(ValueId, Address),
+    /// Without a payload, the value is not to be had.
+    Value(ValueId, Option<Payload>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum ToHost {
-    Hello(Definition),
-    Join {
-        loopback: Option<u16>,
-    },
     /// Gets exactly one [`ToMember::Answer`].
     Request(RequestId, Request),
     /// Asks for the answer now. The host alone decides whether the step came first.
     Withdraw(RequestId),
-    /// The value that answered this request no longer needs its holder.
-    Fetched(RequestId),
+    /// The value at this place in the answer to this request no longer needs its holder.
+    Fetched(RequestId, usize),
     Leave,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Request {
+    /// A site's first message.
+    Attach {
+        definition: Definition,
+        format: Format,
+        loopback: Option<u16>,
+    },
     Claim(PortId),
-    Send(PortId, Patience, Offer),
-    Receive(PortId, Patience),
+    /// One send after the other, until one does not complete.
+    Send(PortId, Patience, Vec<Offer>),
+    /// One receive, and then those that complete at once, up to so many in all.
+    Receive(PortId, Patience, usize),
     Close(PortId),
-    /// Answered once every port is closed.
+    /// Answered once every port and joiner is closed.
     AwaitEnd,
     /// Answered once the port is disconnected.
     Watch(PortId),
+    /// With the tuple of the party's arguments.
+    Join(JoinerId, Payload),
+    CloseJoiner(JoinerId),
+    CountParties(JoinerId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,8 +138,6 @@ pub(super) enum Offer {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum ToMember {
-    Welcome,
-    Refused(#[serde(with = "WireError")] Error),
     Answer(RequestId, Answer),
     /// The connector has no more use for this value.
     Forget(ValueId),
@@ -119,113 +147,104 @@ pub(super) enum ToMember {
     Goodbye {
         ended: Vec<PortId>,
     },
+    /// A site has been lost, whose parties have left without disconnecting anybody.
+    PartiesLost,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Answer {
-    Final(Outcome),
-    /// A received value that stays where it is until fetched; without a holder, only a cached copy can serve.
-    Fetch(ValueId, Option<Address>),
+pub(super) struct Answer {
+    pub outcome: Outcome,
+    /// How many of the offers were taken.
+    pub sent: usize,
+    pub received: Vec<Delivery>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Outcome {
     Done,
-    Received(Payload),
     Withdrawn,
     Disconnected,
     Failed(#[serde(with = "WireError")] Error),
+    /// The party's number, and the ports of each of its declarations.
+    Joined(Option<u64>, Vec<Vec<PortId>>),
+    NotJoined(#[serde(with = "WireJoinError")] JoinError),
+    Counted(usize),
 }
 
-/// A query for a value. The reply is a frame with its [`Payload`].
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "JoinError")]
+enum WireJoinError {
+    Closed,
+    Disconnected,
+    Invalid(String),
+}
+
+/// What one receive has taken from the connector.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Fetch {
-    pub holder: Address,
-    pub value: ValueId,
+pub(super) enum Delivery {
+    Inline(Payload),
+    /// It stays where it is until fetched; without a holder, only a cached copy can serve.
+    Kept(ValueId, Option<Address>),
+    Failed(#[serde(with = "WireError")] Error),
 }
 
-/// Tells how many bytes of a message are a user's value.
-pub(super) trait Message: Serialize + DeserializeOwned {
-    fn payload(&self) -> Option<&Payload>;
+impl From<Outcome> for Answer {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, sent: 0, received: Vec::new() }
+    }
 }
 
-impl Message for ToHost {
-    fn payload(&self) -> Option<&Payload> {
+impl Offer {
+    fn inline_bytes(&self) -> usize {
+        if let Self::Inline(payload) = self { payload.len() } else { 0 }
+    }
+}
+
+impl Delivery {
+    pub fn inline_bytes(&self) -> usize {
+        if let Self::Inline(payload) = self { payload.len() } else { 0 }
+    }
+}
+
+impl Message {
+    /// How many of its bytes are users' values.
+    pub fn value_bytes(&self) -> usize {
         match self {
-            Self::Request(_, Request::Send(_, _, Offer::Inline(payload))) => Some(payload),
-            _ => None,
+            Self::ToHost(ToHost::Request(_, Request::Send(_, _, offers))) => {
+                offers.iter().map(Offer::inline_bytes).sum()
+            }
+            Self::ToMember(ToMember::Answer(_, answer)) => {
+                answer.received.iter().map(Delivery::inline_bytes).sum()
+            }
+            Self::Value(_, Some(payload)) => payload.len(),
+            _ => 0,
         }
     }
-}
 
-impl Message for ToMember {
-    fn payload(&self) -> Option<&Payload> {
-        match self {
-            Self::Answer(_, Answer::Final(Outcome::Received(payload))) => Some(payload),
-            _ => None,
-        }
+    /// Whether it only frees memory, and so can wait to travel with the next message.
+    pub fn can_wait(&self) -> bool {
+        matches!(self, Self::ToHost(ToHost::Fetched(..)) | Self::ToMember(ToMember::Forget(_)))
     }
 }
 
-pub(super) fn frame(message: &impl Serialize) -> Vec<u8> {
-    postcard::to_extend(message, vec![VERSION])
-        .expect("messages hold only types that postcard supports")
+pub(super) fn append(item: &impl Serialize, bytes: &mut Vec<u8>) {
+    postcard::to_io(item, bytes).expect("messages hold only types that postcard supports");
 }
 
-/// `None` for a frame that is too long, of another version, or malformed.
-pub(super) fn unframe<M: DeserializeOwned>(frame: &[u8]) -> Option<M> {
-    match frame {
-        [VERSION, message @ ..] if frame.len() <= MAX_FRAME => decode_all(message).ok(),
-        _ => None,
-    }
-}
-
-fn decode_all<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
-    match postcard::take_from_bytes(bytes) {
-        Ok((value, [])) => Ok(value),
-        Ok((_, rest)) => Err(Error::Encoding(format!("{} bytes are left over", rest.len()))),
-        Err(cause) => Err(Error::Encoding(cause.to_string())),
-    }
+/// `None` unless the bytes are exactly one `T`.
+pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::take_from_bytes(bytes).ok().and_then(|(item, rest)| rest.is_empty().then_some(item))
 }
 
 impl Payload {
-    pub fn encode<T: Serialize>(value: &T) -> Result<Self, Error> {
-        match postcard::serialize_with_flavor(value, Bounded(Vec::new())) {
-            Ok(bytes) => Ok(Self(bytes.into())),
-            Err(postcard::Error::SerializeBufferFull) => Err(Error::TooLarge),
-            Err(cause) => Err(Error::Encoding(cause.to_string())),
-        }
-    }
-
-    pub fn decode<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        decode_all(&self.0)
-    }
-
     pub fn len(&self) -> usize {
         self.0.len()
     }
 }
 
-/// Stops serialising at [`MAX_VALUE`], however large the value is.
-struct Bounded(Vec<u8>);
-
-impl postcard::ser_flavors::Flavor for Bounded {
-    type Output = Vec<u8>;
-
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        if self.0.len() + bytes.len() > MAX_VALUE {
-            return Err(postcard::Error::SerializeBufferFull);
-        }
-        self.0.extend_from_slice(bytes);
-        Ok(())
-    }
-
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.try_extend(&[byte])
-    }
-
-    fn finalize(self) -> postcard::Result<Vec<u8>> {
-        Ok(self.0)
+impl From<Vec<u8>> for Payload {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self(Arc::new(bytes))
     }
 }
 
@@ -237,12 +256,12 @@ impl Serialize for Payload {
 
 impl<'de> Deserialize<'de> for Payload {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Borrowed first, so that a length which the frame does not back allocates nothing.
+        // Borrowed first, so that a length which the message does not back allocates nothing.
         let bytes = <&[u8]>::deserialize(deserializer)?;
         if bytes.len() > MAX_VALUE {
             return Err(serde::de::Error::custom(Error::TooLarge));
         }
-        Ok(Self(bytes.into()))
+        Ok(bytes.to_vec().into())
     }
 }
 
@@ -251,47 +270,42 @@ mod tests {
     use super::*;
 
     fn send(offer: Offer) -> Vec<u8> {
-        let request = Request::Send(PortId(2), Patience::UntilWithdrawn, offer);
-        frame(&Numbered { number: 7, message: ToHost::Request(RequestId(5), request) })
+        let request = Request::Send(PortId(2), Patience::UntilWithdrawn, vec![offer]);
+        postcard::to_stdvec(&Message::ToHost(ToHost::Request(RequestId(5), request))).unwrap()
     }
 
-    fn accepted(frame: &[u8]) -> bool {
-        unframe::<Numbered<ToHost>>(frame).is_some()
+    fn accepted(message: &[u8]) -> bool {
+        parse::<Message>(message).is_some()
     }
 
     #[test]
     fn the_format_of_this_version_is_fixed() {
-        let frame = send(Offer::Inline(Payload::encode(&"hi").unwrap()));
-        assert_eq!(frame, [1, 7, 2, 5, 1, 2, 1, 0, 3, 2, b'h', b'i']);
+        let message = send(Offer::Inline(b"hi".to_vec().into()));
+        assert_eq!((VERSION, &message[..]), (2, &[0, 0, 5, 2, 2, 1, 1, 0, 2, b'h', b'i'][..]));
     }
 
     #[test]
-    fn cut_padded_and_foreign_frames_are_rejected() {
+    fn cut_and_padded_messages_are_rejected() {
         let verdicts = vec![Verdict { part: 3, choice: 1 }];
-        let inline = Offer::Inline(Payload::encode(&[1u8; 20]).unwrap());
+        let inline = Offer::Inline(vec![1; 20].into());
         for whole in [Offer::Kept { serial: 900, verdicts }, inline].map(send) {
             assert!(accepted(&whole));
             assert!((0..whole.len()).all(|cut| !accepted(&whole[..cut])));
             assert!(!accepted(&[&whole[..], &[0]].concat()));
-            assert!(!accepted(&[&[VERSION + 1], &whole[1..]].concat()));
         }
     }
 
     #[test]
-    fn a_length_that_the_frame_does_not_back_is_rejected() {
+    fn a_length_that_the_message_does_not_back_is_rejected() {
         let exabyte = postcard::to_stdvec(&(1u64 << 60)).unwrap();
-        let (payload, verdicts) = ([1, 7, 2, 5, 1, 2, 1, 0], [1, 7, 2, 5, 1, 2, 1, 1, 9]);
-        assert!(!accepted(&[&payload[..], &exabyte].concat()));
-        assert!(!accepted(&[&verdicts[..], &exabyte].concat()));
+        for rest in [&[][..], &[1, 0], &[1, 1, 9]] {
+            assert!(!accepted(&[&[0, 0, 5, 2, 2, 1], rest, &exabyte].concat()));
+        }
     }
 
     #[test]
-    fn the_limit_on_values_is_exact_in_both_directions() {
-        let prefix = 4;
-        let largest = Payload::encode(&"x".repeat(MAX_VALUE - prefix)).unwrap();
-        assert_eq!(largest.len(), MAX_VALUE);
-        assert!(accepted(&send(Offer::Inline(largest))));
-        assert_eq!(Payload::encode(&"x".repeat(MAX_VALUE - prefix + 1)), Err(Error::TooLarge));
-        assert!(!accepted(&send(Offer::Inline(Payload(vec![0; MAX_VALUE + 1].into())))));
+    fn the_limit_on_values_is_exact() {
+        assert!(accepted(&send(Offer::Inline(vec![0; MAX_VALUE].into()))));
+        assert!(!accepted(&send(Offer::Inline(vec![0; MAX_VALUE + 1].into()))));
     }
 }

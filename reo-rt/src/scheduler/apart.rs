@@ -8,15 +8,17 @@
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use crossbeam_utils::CachePadded;
 use reo_automata::code::CellId;
 use reo_automata::partition::RegionId;
 
 use super::chores::Chores;
-use super::operations::{Manner, Progress, Socket};
+use super::operations::{Manner, Progress, Socket, refusal};
 use super::presence::is_inside_any;
 use super::{Connector, Locked, Phase};
+use crate::layout::Place;
 use crate::lock::{Guard, SpinLock};
 use crate::region::{Entry, Region, Rights, Shortcut};
 use crate::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -40,8 +42,22 @@ pub(crate) struct Outpost {
 #[derive(Default)]
 #[repr(C)]
 struct Quarters {
+    /// How often the connector had moved when the region came.
+    moves: u32,
+    /// Its id, and whether it is the only one.
+    id: u32,
+    is_alone: bool,
     shortcut: Shortcut,
     region: Option<Box<Region>>,
+}
+
+/// A step that is firing with only its region locked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Busy {
+    pub(super) region: RegionId,
+    /// Tells it from later steps of that region.
+    number: u32,
+    pub(super) is_harmless: bool,
 }
 
 type Held<'a> = Guard<'a, Quarters>;
@@ -50,10 +66,16 @@ type Held<'a> = Guard<'a, Quarters>;
 pub(crate) struct Threshold<'a>(Option<Held<'a>>);
 
 /// What a handle keeps of its port, to take the [`Shortcut`] at once.
-#[derive(Clone)]
 pub(crate) struct Door {
     outpost: Arc<CachePadded<Outpost>>,
-    port: CellId,
+    /// How often the connector had moved, and the port's cell then. A move keeps the outpost if it can.
+    address: AtomicU64,
+}
+
+impl Clone for Door {
+    fn clone(&self) -> Self {
+        Self { outpost: self.outpost.clone(), address: self.address.load(Relaxed).into() }
+    }
 }
 
 impl Outpost {
@@ -64,6 +86,13 @@ impl Outpost {
 }
 
 impl Door {
+    /// Its cell, unless the connector has moved since it learnt that.
+    #[inline(always)]
+    fn port(&self, quarters: &Quarters) -> Option<CellId> {
+        let address = self.address.load(Relaxed);
+        ((address >> 32) as u32 == quarters.moves).then_some(CellId(address as u32))
+    }
+
     /// Does an operation by the shortcut if it can, with as many values as `carrier` has and the ring
     /// allows. Otherwise it tells how far it has got.
     #[inline(always)]
@@ -75,8 +104,9 @@ impl Door {
             return Err(Threshold(None));
         }
         let mut held = self.outpost.quarters.lock();
-        let Quarters { shortcut, region } = &mut *held;
-        let is_done = (shortcut.serves(self.port) || shortcut.turn_to(self.port, region))
+        let Some(port) = self.port(&held) else { return Err(Threshold(None)) };
+        let Quarters { shortcut, region, .. } = &mut *held;
+        let is_done = (shortcut.serves(port) || shortcut.turn_to(port, region))
             && if IS_INPUT { shortcut.send(carrier) } else { shortcut.receive(carrier) };
         if is_done { Ok(()) } else { Err(Threshold(Some(held))) }
     }
@@ -86,52 +116,57 @@ impl Door {
     pub(crate) fn enter(
         &self,
         Threshold(held): Threshold<'_>,
-        (connector, socket): (&Connector, &Socket),
+        connector: &Connector,
         carrier: &mut impl Carrier,
         manner: Manner,
     ) -> Option<Progress> {
         let held = held?;
-        if !held.shortcut.serves(self.port) {
+        let port = self.port(&held)?;
+        if !held.shortcut.serves(port) {
             let is_open = self.outpost.is_open.load(Relaxed);
-            is_open.then(|| connector.enter_apart(held, socket, carrier, manner))?
+            is_open.then(|| connector.enter_apart((&self.outpost, held), port, carrier, manner))?
+        } else if !held.shortcut.is_final() {
+            None
         } else if let Manner::Linger(_) = manner {
             Some(Progress::Lingers(held.shortcut.capacity))
         } else {
-            connector.refusal(held.region.as_ref()?, socket, Entry::Blocked, manner)
+            refusal(held.region.as_ref()?, port, Entry::Blocked, manner)
         }
     }
 
     /// One that never opens.
+    #[cfg(feature = "remote")]
     pub(crate) fn shut() -> Self {
-        Self { outpost: Outpost::new(), port: CellId(0) }
+        Self { outpost: Outpost::new(), address: 0.into() }
     }
 }
 
 impl Connector {
-    pub(crate) fn door(&self, Socket { place, .. }: Socket) -> Door {
-        Door { outpost: self.outposts[place.region.index()].clone(), port: place.cell }
-    }
-
-    /// How many values a buffer holds, and how many places it was given. Its region stays where it is.
-    pub(crate) fn measure(&self, id: RegionId, buffer: CellId) -> (usize, u32) {
-        // A function of this connector must not get as far as a lock.
-        drop(self.step_in().end());
-        if self.is_due() {
-            self.lock().fire_due();
-        }
-        let measure = |region: &mut Region| {
-            let cell = region.state.refresh(buffer);
-            (cell.level as usize, cell.places)
-        };
+    /// How many values the queue of a port holds, and how many places it was given. Its region stays where it is.
+    pub(crate) fn measure(&self, socket: Socket) -> Option<(usize, u32)> {
         loop {
-            let mut held = self.outposts[id.index()].quarters.lock();
-            if let Quarters { shortcut, region: Some(region) } = &mut *held {
-                let (len, places) = measure(region);
-                return (shortcut.len(buffer).unwrap_or(len), places);
+            let mut locked = self.lock();
+            if self.is_due() {
+                locked.fire_due();
             }
-            drop(held);
-            if let Some(region) = self.lock().regions.home(id) {
-                return measure(region);
+            let (place, layout) = (locked.locate(socket)?.place, &locked.layout);
+            let buffer =
+                layout.cell(place.region, layout.net.queue_at(layout.purpose(place).part)?)?;
+            let measure = |region: &mut Region| {
+                let cell = region.state.refresh(buffer);
+                (cell.level as usize, cell.places)
+            };
+            if let Some(region) = locked.regions.home(place.region) {
+                return Some(measure(region));
+            }
+            let (outpost, moves) = (locked.outposts[place.region.index()].clone(), locked.moves);
+            drop(locked);
+            let mut held = outpost.quarters.lock();
+            if let Quarters { shortcut, region: Some(region), moves: own, .. } = &mut *held
+                && *own == moves
+            {
+                let (len, places) = measure(region);
+                return Some((shortcut.len(buffer).unwrap_or(len), places));
             }
         }
     }
@@ -139,19 +174,18 @@ impl Connector {
     #[inline(never)]
     fn enter_apart(
         &self,
-        mut held: Held<'_>,
-        socket: &Socket,
+        (outpost, mut held): (&Outpost, Held<'_>),
+        port: CellId,
         carrier: &mut impl Carrier,
         manner: Manner,
     ) -> Option<Progress> {
         if self.is_due() {
             return None;
         }
-        let Quarters { shortcut, region } = &mut *held;
-        let (region, port) = (region.as_deref_mut()?, socket.place.cell);
+        let Quarters { shortcut, region, is_alone, .. } = &mut *held;
+        let region = region.as_deref_mut()?;
         shortcut.close(region);
-        let second_choices = self.outposts.len() == 1;
-        let rights = Rights { epoch: region.epoch, parallel: true, second_choices };
+        let rights = Rights { epoch: region.epoch, parallel: true, second_choices: *is_alone };
         let (mut is_done, mut is_settled, presence) = (false, true, self.step_in());
         let entry = panic::catch_unwind(AssertUnwindSafe(
             #[inline(always)]
@@ -170,21 +204,23 @@ impl Connector {
         let closes = presence.end();
         let entry = match entry {
             Ok(entry) => entry,
-            Err(payload) => return Some(self.poison(held, socket, carrier, payload, is_done)),
+            Err(payload) => {
+                return Some(self.poison((outpost, held), port, carrier, payload, is_done));
+            }
         };
         if let Entry::Open(_) | Entry::Blocked = entry {
             region.leave(port, carrier);
         }
         let progress = if !is_settled {
-            return Some(self.hand_over(held, socket.place.region));
+            return Some(self.hand_over(outpost, held));
         } else if is_done {
             // Nobody would look at the time there.
-            if self.alarm.is_none() {
+            if self.alarm.get().is_none() {
                 shortcut.open(region, port);
             }
             Some(Progress::Ended(Status::Done))
         } else {
-            self.refusal(region, socket, entry, manner)
+            refusal(region, port, entry, manner)
         };
         if region.state.has_chores() {
             finish(held);
@@ -200,32 +236,37 @@ impl Connector {
 
     /// Ends an operation whose step has left work for the scheduler. No other may enter before that is done.
     #[inline(never)]
-    fn hand_over(&self, held: Held<'_>, region: RegionId) -> Progress {
-        self.outposts[region.index()].is_open.store(false, Relaxed);
+    fn hand_over(&self, outpost: &Outpost, held: Held<'_>) -> Progress {
+        outpost.is_open.store(false, Relaxed);
+        let (region, moves) = (RegionId(held.id), held.moves);
         drop(held);
         let mut locked = self.lock();
-        locked.may_yield = self.layout.has_parallel_functions;
-        while locked.yields_to(region) {}
-        locked.recall(region);
-        locked.guarded(Locked::settle);
+        // Whoever has moved the connector has done that work first.
+        if locked.moves == moves {
+            locked.allow_yielding();
+            while locked.yields_to(region) {}
+            locked.recall(region);
+            locked.guarded(Locked::settle);
+        }
         Progress::Ended(Status::Done)
     }
 
     #[cold]
     fn poison(
         &self,
-        mut held: Held<'_>,
-        socket: &Socket,
+        (outpost, mut held): (&Outpost, Held<'_>),
+        port: CellId,
         hand: &mut dyn Hand,
         payload: Box<dyn Any + Send>,
         is_done: bool,
     ) -> Progress {
-        self.outposts[socket.place.region.index()].is_open.store(false, Relaxed);
+        outpost.is_open.store(false, Relaxed);
         held.region.iter_mut().for_each(|region| region.is_broken = true);
+        let region = RegionId(held.id);
         drop(held);
         let mut locked = self.lock();
         locked.poison(payload);
-        locked.regions[socket.place.region].leave(socket.place.cell, hand);
+        locked.regions[region].leave(port, hand);
         Progress::Ended(if is_done { Status::Done } else { Status::Disconnected })
     }
 }
@@ -238,11 +279,28 @@ fn finish(mut held: Held<'_>) {
     chores.run();
 }
 
-impl<'a> Locked<'a> {
+impl Locked<'_> {
+    pub(crate) fn door(&self, place: Place) -> Door {
+        let door = Door { outpost: self.outposts[place.region.index()].clone(), address: 0.into() };
+        self.update(&door, place);
+        door
+    }
+
+    /// Tells a door where its port is now. One whose port has got another outpost stays shut.
+    #[inline]
+    pub(super) fn update(&self, door: &Door, Place { region, cell }: Place) {
+        let address = u64::from(self.moves) << 32 | u64::from(cell.0);
+        if door.address.load(Relaxed) != address
+            && Arc::ptr_eq(&door.outpost, &self.outposts[region.index()])
+        {
+            door.address.store(address, Relaxed);
+        }
+    }
+
     /// Notes that an operation has needed nobody else, and sets its region apart if that will pay.
     #[inline(always)]
     pub(super) fn reward(&mut self, id: RegionId) {
-        let streak = if self.connector.outposts.len() > 1 { STREAK } else { LONE_STREAK };
+        let streak = if self.outposts.len() > 1 { STREAK } else { LONE_STREAK };
         if let Some(region) = self.regions.home(id).as_mut().filter(|it| it.is_at_rest()) {
             region.streak = region.streak.saturating_add(1);
             if region.streak >= streak {
@@ -255,30 +313,45 @@ impl<'a> Locked<'a> {
     fn open_apart(&mut self, id: RegionId) {
         if self.phase == Phase::Running && self.tracers.is_empty() && !self.is_stale {
             self.regions[id].epoch = self.epoch();
-            let _held = self.set_apart(id);
-            self.connector.outposts[id.index()].is_open.store(true, Relaxed);
+            let quarters = self.set_apart(id);
+            let outpost = &self.outposts[id.index()];
+            let mut held = outpost.quarters.lock();
+            *held = quarters;
+            outpost.is_open.store(true, Relaxed);
         }
     }
 
-    fn set_apart(&mut self, id: RegionId) -> Held<'a> {
+    fn set_apart(&mut self, id: RegionId) -> Quarters {
         self.release(id);
-        let mut held = self.connector.outposts[id.index()].quarters.lock();
-        held.region = self.regions.home(id).take();
-        held
+        let (moves, is_alone, region) =
+            (self.moves, self.outposts.len() == 1, self.regions.home(id).take());
+        Quarters { moves, id: id.0, is_alone, shortcut: Shortcut::default(), region }
     }
 
-    /// Fires a step with only its region locked. Anything may have changed when this returns.
-    pub(super) fn fire_apart(&mut self, id: RegionId, fire: impl FnOnce(&mut Region)) {
-        let mut held = self.set_apart(id);
-        self.busy.push(id);
-        self.scheduler = None;
-        let region = held.region.as_mut().expect("it has just been set apart");
-        let result = panic::catch_unwind(AssertUnwindSafe(|| fire(region)));
-        region.is_broken = result.is_err();
-        drop(held);
-        self.scheduler = Some(self.connector.scheduler.lock());
+    /// Fires a step with only its region locked. Anything may have changed when this returns. Tells whether it is
+    /// still for the caller to assess the step: whoever else has recalled the region has assumed the worst.
+    pub(super) fn fire_apart(
+        &mut self,
+        id: RegionId,
+        is_harmless: bool,
+        fire: impl FnOnce(&mut Region),
+    ) -> bool {
+        let outpost = self.outposts[id.index()].clone();
+        let mut held = outpost.quarters.lock();
+        *held = self.set_apart(id);
+        self.steps_apart = self.steps_apart.wrapping_add(1);
+        let own = Busy { region: id, number: self.steps_apart, is_harmless };
+        self.busy.push(own);
+        let result = self.step_away(move || {
+            let region = held.region.as_mut().expect("it has just been set apart");
+            let result = panic::catch_unwind(AssertUnwindSafe(|| fire(region)));
+            region.is_broken = result.is_err();
+            result
+        });
+        let is_first = self.busy.extract_if(.., |it| *it == own).count() > 0;
         self.recall(id);
         result.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        is_first
     }
 
     /// Makes sure that a region is not apart. The connector is poisoned if that was broken.
@@ -291,15 +364,17 @@ impl<'a> Locked<'a> {
 
     #[inline(never)]
     fn bring_home(&mut self, id: RegionId) {
-        let outpost = &self.connector.outposts[id.index()];
+        let outpost = &self.outposts[id.index()];
         outpost.is_open.store(false, Relaxed);
-        let Quarters { mut shortcut, region } = std::mem::take(&mut *outpost.quarters.lock());
+        let Quarters { mut shortcut, region, .. } = std::mem::take(&mut *outpost.quarters.lock());
         let mut region = region.expect("the region is apart");
         shortcut.close(&mut region);
         region.streak = 0;
         let is_broken = region.is_broken;
         *self.regions.home(id) = Some(region);
-        self.busy.retain(|&other| other != id);
+        if let Some(at) = self.busy.iter().position(|it| it.region == id) {
+            self.is_stale |= !self.busy.remove(at).is_harmless;
+        }
         self.regions.schedule(id);
         self.spread(id);
         if is_broken {
@@ -314,13 +389,12 @@ impl<'a> Locked<'a> {
         if !self.may_yield || self.regions.home(id).is_some() {
             return false;
         }
-        let outpost = &self.connector.outposts[id.index()];
+        let outpost = &self.outposts[id.index()];
         outpost.is_open.store(false, Relaxed);
         let is_running = outpost.quarters.try_lock().is_none();
         if is_running {
-            self.scheduler = None;
-            drop(outpost.quarters.lock());
-            self.scheduler = Some(self.connector.scheduler.lock());
+            let outpost = outpost.clone();
+            self.step_away(|| drop(outpost.quarters.lock()));
         }
         is_running
     }

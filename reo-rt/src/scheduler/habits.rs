@@ -17,8 +17,9 @@ impl Connector {
         operation: &Operation,
         hand: &mut dyn Hand,
     ) -> Option<Status> {
-        let (mut locked, Place { region, cell }) = (self.lock(), socket.place);
-        locked.may_yield = self.layout.has_parallel_functions;
+        let mut locked = self.lock();
+        let socket @ Socket { place: Place { region, cell }, .. } = locked.locate(socket)?;
+        locked.allow_yielding();
         locked.approach(socket);
         if operation.status() != Status::Waiting {
             return None;
@@ -66,16 +67,13 @@ impl Locked<'_> {
     }
 
     fn is_tested(&self, place: Place) -> bool {
-        let layout = &self.connector.layout;
+        let layout = &self.layout;
         layout.tested()[layout.purpose(place).part.index()]
     }
 
     pub(super) fn behave(&mut self, place: Place, operation: &Operation, habit: Habit) {
-        let is_tested = self.is_tested(place);
+        let setting = Setting::of(&self.layout, self.layout.purpose(place).part);
         let region = &mut self.regions[place.region];
-        let is_sociable =
-            region.listing().is_none_or(|it| it.links[place.cell.index()].is_sociable);
-        let setting = Setting { is_sociable, is_tested };
         if !region.state.behave_alone(place.cell, habit, setting) {
             region.is_disturbed = true;
             region.state.behave(place.cell, operation.turn(), habit, setting);
@@ -87,8 +85,10 @@ impl Locked<'_> {
     pub(super) fn turn_shy(&mut self, socket: Socket, operation: &Operation, habit: Habit) {
         let Place { region, cell } = socket.place;
         self.approach(socket);
-        let listing = self.regions[region].listing();
-        // Where every step needs another operation, shyness would change nothing but the cost.
+        // Where every step needs another operation, shyness would change nothing but the cost. But a
+        // later list may have one that does not.
+        let may_change = self.layout.regions[region.index()].may_change;
+        let listing = self.regions[region].listing().filter(|_| !may_change);
         if operation.status() != Status::Waiting
             || listing.is_some_and(|it| !it.links[cell.index()].has_lone_steps)
         {

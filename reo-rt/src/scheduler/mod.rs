@@ -10,6 +10,7 @@ mod apart;
 mod chores;
 mod habits;
 mod operations;
+mod parties;
 mod presence;
 mod settle;
 mod timing;
@@ -18,34 +19,35 @@ mod vetting;
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crossbeam_utils::CachePadded;
 use reo_automata::code::{CellId, SlotId};
-use reo_automata::net::{Kind, PartId};
+use reo_automata::net::{Kind, Net, PartId};
 use reo_automata::partition::RegionId;
 
 pub(crate) use apart::{Door, Threshold};
 pub(crate) use operations::{Manner, Progress, Socket};
+pub(crate) use parties::{Newcomer, Rebuff};
+pub(crate) use presence::Closing;
 
 use crate::ending::{Ending, Scene};
 use crate::layout::Layout;
 use crate::lazy::Lazy;
 use crate::lock::{Guard, SpinLock};
+use crate::party::Roster;
 use crate::region::{Custodian, Reading, Region, Regions, Rights, Runner};
 use crate::time::Alarm;
-use apart::Outpost;
+use apart::{Busy, Outpost};
 use chores::Chores;
 use presence::Presence;
 use settle::Message;
 
 /// A connector, as its ports share it.
 pub(crate) struct Connector {
-    pub(crate) layout: Arc<Layout>,
     runner: Runner,
-    /// Only if it has timed steps.
-    alarm: Option<Arc<Alarm>>,
-    outposts: Box<[Arc<CachePadded<Outpost>>]>,
+    /// Only once it has timed steps.
+    alarm: OnceLock<Arc<Alarm>>,
     scheduler: CachePadded<SpinLock<Scheduler>>,
 }
 
@@ -60,7 +62,7 @@ pub(crate) enum Phase {
 }
 
 /// Is told the ports of each step and whether it is timed, and says whether to go on.
-pub(crate) type Tracer = Box<dyn FnMut(Vec<PartId>, bool) -> bool + Send>;
+pub(crate) type Tracer = Box<dyn FnMut(&Arc<Net>, Vec<PartId>, bool) -> bool + Send>;
 
 /// Everything behind the scheduler's lock.
 #[repr(C)]
@@ -72,18 +74,29 @@ pub(crate) struct Scheduler {
     is_stale: bool,
     /// Whether a buffer may hold a value.
     is_used: bool,
+    pub(crate) layout: Arc<Layout>,
     pub(crate) regions: Regions,
+    outposts: Vec<Arc<CachePadded<Outpost>>>,
+    /// How often the connector has moved to a new layout.
+    moves: u32,
+    /// How many callers have let go of the lock in the middle of their work, and how many wait to move once
+    /// none has.
+    away: u32,
+    movers: u32,
+    pub(crate) roster: Option<Box<Roster>>,
     messages: Vec<Message>,
     /// The regions that could fire a second choice.
     unsure: Vec<RegionId>,
     /// The regions that may be apart, or may have changed without [`Ending`] hearing of it.
     unheard: Vec<RegionId>,
-    /// Those that are apart in the middle of a step.
-    busy: Vec<RegionId>,
+    /// Those that are apart in the middle of a step, and how many such steps there have been.
+    busy: Vec<Busy>,
+    steps_apart: u32,
     ending: Option<Box<Ending>>,
     lazy: Option<Box<Lazy>>,
     pub(crate) tracers: Vec<Tracer>,
     pub(crate) custodian: Option<Box<dyn Custodian>>,
+    /// An open joiner counts as one if its parties have any.
     open_outputs: usize,
 }
 
@@ -92,8 +105,8 @@ impl Connector {
     pub(crate) fn start(
         layout: Arc<Layout>,
         runner: Runner,
-        mut regions: Regions,
-        alarm: Option<Arc<Alarm>>,
+        (mut regions, roster): (Regions, Option<Box<Roster>>),
+        alarm: OnceLock<Arc<Alarm>>,
         is_filled: bool,
     ) -> Arc<Self> {
         let mut is_restless = false;
@@ -104,35 +117,39 @@ impl Connector {
             }
         }
         let is_stale = layout.net.may_end_by_itself();
+        let own = roster.as_ref().map_or(layout.net.part_count(), |it| it.core.part_count());
+        let outputs =
+            layout.net.parts().take(own).filter(|&it| layout.net.kind(it) == Kind::Output);
         let scheduler = Scheduler {
             waiters: 0,
             phase: Phase::Running,
             is_stale,
-            is_used: is_filled || !layout.net.tables().is_empty(),
+            is_used: is_filled || roster.is_some() || !layout.net.tables().is_empty(),
+            open_outputs: outputs.count()
+                + roster.as_ref().map_or(0, |it| it.core.joiners_with_outputs()),
+            outposts: layout.regions.iter().map(|_| Outpost::new()).collect(),
+            layout,
             regions,
+            moves: 0,
+            away: 0,
+            movers: 0,
+            roster,
             messages: Vec::new(),
             unsure: Vec::new(),
             unheard: Vec::new(),
             busy: Vec::new(),
+            steps_apart: 0,
             ending: None,
             lazy: None,
             tracers: Vec::new(),
             custodian: None,
-            open_outputs: layout.outputs,
         };
-        let connector = Arc::new(Self {
-            outposts: layout.regions.iter().map(|_| Outpost::new()).collect(),
-            scheduler: CachePadded::new(SpinLock::new(scheduler)),
-            layout,
-            runner,
-            alarm,
-        });
+        let connector =
+            Arc::new(Self { scheduler: CachePadded::new(SpinLock::new(scheduler)), runner, alarm });
         if is_restless || is_stale {
             connector.lock().guarded(Locked::settle);
         }
-        if let Some(alarm) = &connector.alarm {
-            alarm.connect(Arc::downgrade(&connector) as _);
-        }
+        connector.connect_alarm();
         connector
     }
 
@@ -192,12 +209,12 @@ impl Scheduler {
 
     /// Which steps a region at home may fire by itself.
     #[inline(always)]
-    fn rights(&self, layout: &Layout) -> Rights {
+    fn rights(&self) -> Rights {
         match self.tracers.is_empty() {
             true => Rights {
                 epoch: self.epoch(),
                 parallel: false,
-                second_choices: layout.regions.len() == 1,
+                second_choices: self.outposts.len() == 1,
             },
             false => Rights::NONE,
         }
@@ -214,9 +231,17 @@ impl Scheduler {
         region
     }
 
-    fn scene<'a>(&'a mut self, layout: &'a Layout) -> (Scene<'a>, &'a mut Option<Box<Ending>>) {
-        let Self { regions, custodian, ending, .. } = self;
-        (Scene { layout, regions, custodian: custodian.as_deref() }, ending)
+    fn scene(&mut self) -> (Scene<'_>, &mut Option<Box<Ending>>) {
+        let Self { layout, regions, custodian, ending, roster, .. } = self;
+        (
+            Scene {
+                layout,
+                regions,
+                custodian: custodian.as_deref(),
+                roster: roster.as_deref_mut(),
+            },
+            ending,
+        )
     }
 }
 
@@ -238,6 +263,22 @@ impl Locked<'_> {
         self.stop(Phase::Poisoned);
     }
 
+    /// From now on it may let go of the lock while a parallel function runs, unless somebody waits to move.
+    #[inline(always)]
+    fn allow_yielding(&mut self) {
+        self.may_yield = self.layout.has_parallel_functions && self.movers == 0;
+    }
+
+    /// Lets go of the lock while it does something that takes long. The layout is the same afterwards.
+    fn step_away<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        self.away += 1;
+        self.scheduler = None;
+        let result = work();
+        self.scheduler = Some(self.connector.scheduler.lock());
+        self.away -= 1;
+        result
+    }
+
     /// The scheduler and the chores, to be borrowed together.
     #[inline(always)]
     fn split(&mut self) -> (&mut Scheduler, &mut Chores) {
@@ -252,8 +293,7 @@ impl Locked<'_> {
         }
         (self.phase, self.ending) = (phase, None);
         self.recall_all();
-        let layout = &*self.connector.layout;
-        let (Scheduler { regions, .. }, chores) = self.split();
+        let (Scheduler { layout, regions, .. }, chores) = self.split();
         for (id, blueprint) in (0..).map(RegionId).zip(&layout.regions) {
             let state = &mut regions[id].state;
             for (cell, purpose) in (0..).map(CellId).zip(&blueprint.cells) {
@@ -273,7 +313,7 @@ impl Locked<'_> {
         self.fire_due();
         self.recall_all();
         self.guarded(Self::settle);
-        let layout = &*self.connector.layout;
-        layout.net.parts().map(|part| self.regions.read(layout, part)).collect()
+        let Scheduler { layout, regions, .. } = &mut **self;
+        layout.net.parts().map(|part| regions.read(layout, part)).collect()
     }
 }

@@ -3,11 +3,13 @@
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 
+use reo_automata::code::CellId;
 use reo_automata::partition::RegionId;
 
 use super::settle::Chosen;
-use super::{Connector, Locked, Phase};
+use super::{Connector, Door, Locked, Phase};
 use crate::layout::{Place, StepId};
+use crate::party::Key;
 use crate::region::{Entry, Region, Rights};
 use crate::value::{Hand, Slot};
 use crate::wait::{Arm, Habit, Operation, Status};
@@ -17,6 +19,8 @@ use crate::wait::{Arm, Habit, Operation, Status};
 pub(crate) struct Socket {
     pub(crate) place: Place,
     pub(crate) is_input: bool,
+    /// If the connector has parties. Then `place` holds only until it moves: see [`Locked::locate`].
+    pub(crate) key: Option<Key>,
 }
 
 /// What an operation is to do if it cannot complete at once.
@@ -43,45 +47,57 @@ pub(crate) enum Progress {
     Waits,
 }
 
-impl Connector {
-    /// What becomes of an operation that has found no step, unless it has to arrive.
-    #[inline]
-    pub(super) fn refusal(
-        &self,
-        region: &Region,
-        Socket { place, .. }: &Socket,
-        entry: Entry,
-        manner: Manner,
-    ) -> Option<Progress> {
-        let is_alive = || !region.state.cells[place.cell.index()].is_doubtful;
-        let is_exact = || is_alive() && self.layout.regions[place.region.index()].is_exact;
-        let refused = Progress::Ended(Status::Waiting);
-        match (entry, manner) {
-            (Entry::Blocked, Manner::Try) if is_exact() => Some(refused),
-            (Entry::Blocked | Entry::Behind, Manner::Glance) if is_alive() => {
-                Some(region.lingering(place.cell).map_or(refused, Progress::Lingers))
-            }
-            (Entry::Blocked | Entry::Behind, Manner::Linger(_)) => {
-                region.lingering(place.cell).map(Progress::Lingers)
-            }
-            _ => None,
+/// What becomes of an operation that has found no step, unless it has to arrive.
+#[inline]
+pub(super) fn refusal(
+    region: &Region,
+    port: CellId,
+    entry: Entry,
+    manner: Manner,
+) -> Option<Progress> {
+    let is_alive = || !region.state.cells[port.index()].is_doubtful;
+    let refused = Progress::Ended(Status::Waiting);
+    match (entry, manner) {
+        (Entry::Blocked, Manner::Try) if is_alive() && region.is_exact => Some(refused),
+        (Entry::Blocked | Entry::Behind, Manner::Glance) if is_alive() => {
+            Some(region.lingering(port).map_or(refused, Progress::Lingers))
         }
+        (Entry::Blocked | Entry::Behind, Manner::Linger(_)) => {
+            region.lingering(port).map(Progress::Lingers)
+        }
+        _ => None,
     }
+}
 
+/// An operation at a port whose party has been freed.
+fn failed(hand: &mut dyn Hand) -> Operation {
+    let operation = Operation::new(0);
+    operation.store(hand);
+    operation.end(Status::Disconnected);
+    operation
+}
+
+impl Connector {
     /// Starts a send of what `hand` gives, or a receive, under the scheduler's lock. If it waits, it is
     /// left in `waiting`.
     #[inline(never)]
     pub(crate) fn schedule(
         &self,
-        socket: &Socket,
+        (socket, door): (&Socket, &Door),
         hand: &mut dyn Hand,
         manner: Manner,
         waiting: &mut Option<Operation>,
     ) -> Progress {
         let mut locked = self.lock();
-        let progress = locked.operate(*socket, hand, manner, waiting);
+        let Some(socket) = locked.locate(*socket) else {
+            return Progress::Ended(Status::Disconnected);
+        };
+        if socket.key.is_some() {
+            locked.update(door, socket.place);
+        }
+        let progress = locked.operate(socket, hand, manner, waiting);
         if !locked.chores.is_empty() && waiting.is_some() {
-            self.unlock_or_withdraw(locked, *socket, hand, waiting);
+            self.unlock_or_withdraw(locked, socket, hand, waiting);
         }
         progress
     }
@@ -131,8 +147,10 @@ impl Connector {
     #[inline(never)]
     pub(crate) fn cancel(&self, socket: Socket, operation: Operation) {
         let mut locked = self.lock();
-        let Place { region, cell } = socket.place;
-        if locked.withdraw(socket, &operation) == Status::Done && !socket.is_input {
+        if locked.withdraw(socket, &operation) == Status::Done
+            && let Some(Socket { place: Place { region, cell }, is_input: false, .. }) =
+                locked.locate(socket)
+        {
             locked.regions.change(region).give_back(cell, operation);
             locked.follow_up(region);
         } else {
@@ -156,6 +174,13 @@ fn unload(socket: Socket, operation: Operation, hand: &mut dyn Hand) -> Status {
 }
 
 impl Locked<'_> {
+    /// Where a port is now; `None` if its party has been freed, and so the port is closed.
+    #[inline(always)]
+    pub(crate) fn locate(&self, socket: Socket) -> Option<Socket> {
+        let (Some(key), Some(roster)) = (socket.key, &self.roster) else { return Some(socket) };
+        Some(Socket { place: self.layout.place(roster.part(&self.layout, key)?)?, ..socket })
+    }
+
     /// Fires all that a change in a region has enabled.
     #[inline(never)]
     pub(super) fn follow_up(&mut self, region: RegionId) {
@@ -209,10 +234,11 @@ impl Locked<'_> {
         waiting: &mut Option<Operation>,
     ) -> Progress {
         let (connector, Place { region: id, cell: port }) = (self.connector, socket.place);
-        (self.is_used, self.may_yield) = (true, connector.layout.has_parallel_functions);
+        self.is_used = true;
+        self.allow_yielding();
         self.approach(socket);
         let (scheduler, chores) = self.split();
-        let rights = scheduler.rights(&connector.layout);
+        let rights = scheduler.rights();
         let (region, runner) = (scheduler.release(id), &connector.runner);
         let may_wait = |may_linger: bool| match manner {
             Manner::Try | Manner::Glance => false,
@@ -253,7 +279,7 @@ impl Locked<'_> {
                 self.reward(id);
                 return Progress::Ended(Status::Done);
             }
-            _ if let Some(it) = connector.refusal(region, &socket, entry, manner) => {
+            _ if let Some(it) = refusal(region, port, entry, manner) => {
                 if entry == Entry::Blocked {
                     region.leave(port, hand);
                 }
@@ -330,6 +356,7 @@ impl Locked<'_> {
         hand: &mut dyn Hand,
         arm: Option<Arm>,
     ) -> Operation {
+        let Some(socket) = self.locate(socket) else { return failed(hand) };
         let Place { region: id, cell } = socket.place;
         self.is_used = true;
         self.approach(socket);
@@ -347,11 +374,23 @@ impl Locked<'_> {
 
     /// Posts an operation that only waits for the port to disconnect.
     pub(crate) fn observe(&mut self, socket: Socket) -> Operation {
+        let Some(socket) = self.locate(socket) else { return failed(&mut Slot::empty()) };
         self.approach(socket);
         let operation = self.regions[socket.place.region].state.observe(socket.place.cell);
         self.hear(socket.place.region);
         self.review(socket, &operation, false);
         operation
+    }
+
+    /// Whether an operation would fail. That is worked out only when somebody waits at the port.
+    pub(crate) fn is_disconnected(&mut self, socket: Socket) -> bool {
+        if self.busy.iter().any(|it| !it.is_harmless) {
+            self.guarded(Self::settle_fully);
+        }
+        let Some(Socket { place, .. }) = self.locate(socket) else { return true };
+        let observer = self.observe(socket);
+        self.withdraw(socket, &observer) == Status::Disconnected
+            && !self.regions[place.region].state.has_returns(place.cell)
     }
 
     /// Fails an operation that waits in vain.
@@ -364,7 +403,7 @@ impl Locked<'_> {
 
     #[inline(never)]
     fn question(&mut self, place @ Place { region, cell }: Place, turn: Option<u64>) {
-        let port = self.connector.layout.purpose(place).part;
+        let port = self.layout.purpose(place).part;
         let is_sure = |it: &Self| it.ending.as_ref().is_some_and(|it| it.vouches_for(port));
         if !is_sure(self) {
             self.ending.iter_mut().for_each(|ending| ending.ask(port, turn));
@@ -379,6 +418,7 @@ impl Locked<'_> {
 
     /// Takes an operation off its port, if it still waits, and tells how far it had got.
     pub(crate) fn withdraw(&mut self, socket: Socket, operation: &Operation) -> Status {
+        let Some(socket) = self.locate(socket) else { return operation.status() };
         let Place { region, cell } = socket.place;
         self.may_yield = false;
         self.approach(socket);
@@ -404,6 +444,7 @@ impl Locked<'_> {
         if !self.busy.is_empty() {
             self.guarded(Self::settle_fully);
         }
+        let Some(socket) = self.locate(socket) else { return unload(socket, operation, hand) };
         let Place { region, cell } = socket.place;
         // A receive that failed may be in time for a value that was given back since.
         let is_in_time = self.withdraw(socket, &operation) == Status::Disconnected
@@ -414,13 +455,15 @@ impl Locked<'_> {
     }
 
     /// Closes a port, if it is open.
-    pub(crate) fn close(&mut self, Socket { place, is_input }: Socket) {
+    pub(crate) fn close(&mut self, socket: Socket) {
+        let Some(Socket { place, is_input, key }) = self.locate(socket) else { return };
         if self.connector.is_due() {
             self.fire_due();
         }
         // Callers that are under way may have steps left to fire, and those come before this close.
+        let was_stale = self.is_stale;
         self.recall_all();
-        if !self.is_stale && self.is_used {
+        if !was_stale && self.is_used {
             self.guarded(Self::settle);
             self.recall_all();
         }
@@ -434,17 +477,24 @@ impl Locked<'_> {
             // What was reserved for one of its operations is free again.
             self.regions.change(place.region);
         }
-        self.open_outputs -= usize::from(!is_input);
-        if !is_input && self.open_outputs == 0 {
-            self.stop(Phase::Abandoned);
+        if !is_input {
+            self.lose_output();
         }
         self.is_stale = true;
         self.hear(place.region);
         // Most ports close when a program is done with them. If nobody could tell, what follows is
         // worked out only for the next operation.
-        let has_automata = !self.connector.layout.net.tables().is_empty();
-        if self.waiters > 0 || has_automata || !is_input && self.is_used {
+        let has_automata = !self.layout.net.tables().is_empty();
+        if self.waiters > 0 || has_automata || key.is_some() || !is_input && self.is_used {
             self.guarded(Self::settle);
+        }
+        self.move_if_sparse();
+    }
+
+    pub(super) fn lose_output(&mut self) {
+        self.open_outputs -= 1;
+        if self.open_outputs == 0 {
+            self.stop(Phase::Abandoned);
         }
     }
 }

@@ -4,18 +4,27 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use reo_automata::shape::PartyId;
+
 use super::Connector;
 use super::operations::Socket;
 
 /// Added to an address in `INNERMOST`, if a close has been put off.
 const HAS_CLOSES: usize = 1;
 
+/// What users can close.
+#[derive(Clone, Copy)]
+pub(crate) enum Closing {
+    Port(Socket),
+    Joiner(PartyId),
+}
+
 #[derive(Default)]
 struct Nesting {
     /// The addresses of the connectors around the innermost.
     outer: Vec<usize>,
     /// Ports to close once the thread has left their connector.
-    closes: Vec<(Arc<Connector>, Socket)>,
+    closes: Vec<(Arc<Connector>, Closing)>,
 }
 
 thread_local! {
@@ -68,12 +77,15 @@ impl Connector {
         _ = NESTING.try_with(|it| it.borrow_mut().outer.push(INNERMOST.get() & !HAS_CLOSES));
     }
 
-    /// Closes a port: now, or when the thread leaves the connector if it is inside.
-    pub(crate) fn close(self: &Arc<Self>, socket: Socket) {
+    /// Closes a port or joiner: now, or when the thread leaves the connector if it is inside.
+    pub(crate) fn close(self: &Arc<Self>, closing: Closing) {
         if !self.is_entered() {
-            return self.lock().close(socket);
+            return match closing {
+                Closing::Port(socket) => self.lock().close(socket),
+                Closing::Joiner(block) => self.lock().close_joiner(block),
+            };
         }
-        _ = NESTING.try_with(|it| it.borrow_mut().closes.push((self.clone(), socket)));
+        _ = NESTING.try_with(|it| it.borrow_mut().closes.push((self.clone(), closing)));
         INNERMOST.set(INNERMOST.get() | HAS_CLOSES);
     }
 }
@@ -83,7 +95,7 @@ impl Connector {
 pub(super) struct Presence(usize);
 
 /// Ports that close when this is dropped. Those of connectors further out are put off again.
-pub(super) struct Closes(Vec<(Arc<Connector>, Socket)>);
+pub(super) struct Closes(Vec<(Arc<Connector>, Closing)>);
 
 impl Presence {
     /// For when no more user code will run under the lock.
@@ -106,6 +118,6 @@ impl Presence {
 
 impl Drop for Closes {
     fn drop(&mut self) {
-        self.0.drain(..).for_each(|(connector, socket)| connector.close(socket));
+        self.0.drain(..).for_each(|(connector, closing)| connector.close(closing));
     }
 }

@@ -4,6 +4,7 @@ use reo_automata::code::CellId;
 use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
 
+use super::apart::Busy;
 use super::vetting::Detours;
 use super::{Locked, Phase, Scheduler};
 use crate::ending::{Ending, Harm};
@@ -74,25 +75,34 @@ impl Locked<'_> {
     /// after this, no step that anybody has seen could have made it succeed.
     pub(super) fn settle_fully(&mut self) {
         self.may_yield = false;
-        while let Some(&id) = self.busy.last() {
-            self.recall(id);
+        while let Some(&Busy { region, .. }) = self.busy.last() {
+            self.recall(region);
         }
         self.settle();
+    }
+
+    /// Fires what a custodian has put off, in the regions that it has marked as changed. If the may-fire analysis
+    /// `has_presumed` the outcome of a guard that can now be run, it starts afresh.
+    #[cfg(feature = "remote")]
+    pub(crate) fn stir(&mut self, has_presumed: bool) {
+        if has_presumed && self.ending.take().is_some() {
+            self.is_stale = true;
+        }
+        self.guarded(Self::settle);
     }
 
     /// Does what must wait until no other step is enabled or under way.
     #[inline(never)]
     fn decide(&mut self) {
         self.may_yield = false;
-        if let Some(&id) = self.busy.last() {
-            self.recall(id);
+        if let Some(&Busy { region, .. }) = self.busy.last() {
+            self.recall(region);
         } else if let Some(&last) = self.unsure.iter().max() {
             // What the reader of a queue does may spare its writer a second choice.
             self.unsure.retain(|&other| other != last);
             self.run(last, true);
         } else if self.unheard.is_empty() {
-            let layout = &*self.connector.layout;
-            if let (mut scene, Some(ending)) = self.scene(layout) {
+            if let (mut scene, Some(ending)) = self.scene() {
                 ending.review(&mut scene);
             }
         } else {
@@ -104,8 +114,8 @@ impl Locked<'_> {
     fn catch_up(&mut self) {
         self.recall_all();
         self.is_stale = false;
-        let (layout, is_running) = (&*self.connector.layout, self.phase == Phase::Running);
-        let (mut scene, ending) = self.scene(layout);
+        let is_running = self.phase == Phase::Running;
+        let (mut scene, ending) = self.scene();
         if is_running {
             ending
                 .get_or_insert_with(|| Box::new(Ending::new(&mut scene)))
@@ -121,9 +131,9 @@ impl Locked<'_> {
         }
         self.messages.pop();
         self.recall(place.region);
-        let (Place { region: id, cell }, layout) = (place, &self.connector.layout);
+        let Place { region: id, cell } = place;
+        let Scheduler { layout, regions, messages, lazy, moves, .. } = &mut **self;
         let far = layout.purpose(place).far.expect("it is an end of a ring");
-        let Scheduler { regions, messages, lazy, .. } = &mut **self;
         let region = &mut regions[id];
         match message {
             Message::Watch(_) => {
@@ -148,7 +158,7 @@ impl Locked<'_> {
             Finder::Listed(listed) => listed.reconsider(cell),
             // This is no change of its own, which it would have to tell a watcher of.
             Finder::Lazy(agenda) => {
-                let lazy = lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net)));
+                let lazy = lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net, *moves)));
                 lazy.notice(agenda, cell, layout.purpose(place).part);
             }
         }
@@ -157,7 +167,6 @@ impl Locked<'_> {
     /// Passes on the changes in a region that cannot wait.
     #[inline(always)]
     pub(super) fn spread(&mut self, id: RegionId) {
-        let purposes = &self.connector.layout.regions[id.index()].cells;
         let (scheduler, chores) = self.split();
         let region = scheduler.release(id);
         chores.collect(&mut region.state);
@@ -165,7 +174,8 @@ impl Locked<'_> {
             || region.watched > 0
             || !matches!(&region.finder, Finder::Listed(listed) if !listed.is_long());
         while let Some(cell) = scheduler.regions[id].state.new_watches.pop() {
-            scheduler.messages.extend(purposes[cell.index()].far.map(Message::Watch));
+            let far = scheduler.layout.purpose(Place { region: id, cell }).far;
+            scheduler.messages.extend(far.map(Message::Watch));
         }
         if is_urgent {
             self.hear(id);
@@ -175,8 +185,8 @@ impl Locked<'_> {
     /// Tells all whom it concerns of every change in a region.
     #[inline(never)]
     pub(super) fn hear(&mut self, id: RegionId) {
-        let layout = &*self.connector.layout;
-        let (Scheduler { regions, messages, ending, lazy, waiters, .. }, chores) = self.split();
+        let (Scheduler { layout, regions, messages, ending, lazy, waiters, moves, .. }, chores) =
+            self.split();
         let Region { state, finder, watched, reported, is_disturbed, .. } = &mut regions[id];
         let purposes = &layout.regions[id.index()].cells;
         while let Some(cell) = state.next_changed() {
@@ -184,7 +194,7 @@ impl Locked<'_> {
                 Finder::Listed(listed) if !*is_disturbed && !listed.is_long() => {}
                 Finder::Listed(listed) => listed.notice(state, cell),
                 Finder::Lazy(agenda) => {
-                    let lazy = lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net)));
+                    let lazy = lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net, *moves)));
                     lazy.notice(agenda, cell, purposes[cell.index()].part);
                 }
             }
@@ -217,14 +227,14 @@ impl Locked<'_> {
                 break;
             }
             let is_fussy = self.regions[id].state.is_fussy() || !detours.is_empty();
-            let rights = self.rights(&connector.layout);
+            let rights = self.rights();
             if !is_sure && !is_fussy && self.regions[id].proceed(&connector.runner, rights) {
                 break;
             }
             // That may have fired steps, and one that goes on apart must leave nothing untold.
             self.spread(id);
             is_sure &= self.messages.is_empty();
-            match self.next(id, is_sure || connector.layout.regions.len() == 1) {
+            match self.next(id, is_sure || self.outposts.len() == 1) {
                 Next::Fire(step) => {
                     has_vetted |= is_fussy;
                     if !is_fussy || self.vet(id, &step, &mut detours) {
@@ -263,8 +273,8 @@ impl Locked<'_> {
 
     #[inline(never)]
     fn search(&mut self, id: RegionId, is_sure: bool) -> Next<Chosen> {
-        let layout = &*self.connector.layout;
-        let Scheduler { regions, lazy, custodian, is_stale, ending, .. } = &mut **self;
+        let Scheduler { layout, regions, lazy, custodian, is_stale, ending, moves, .. } =
+            &mut **self;
         let Region { state, finder: Finder::Lazy(agenda), .. } = &mut regions[id] else {
             unreachable!("the region is lazy")
         };
@@ -273,13 +283,16 @@ impl Locked<'_> {
             regions.change(id);
             return Next::Nothing;
         }
-        let (lazy, custodian) =
-            (lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net))), custodian.as_deref());
-        let next = lazy.next(&mut Scope { layout, region: id, state, custodian }, agenda, is_sure);
+        let (lazy, custodian) = (
+            lazy.get_or_insert_with(|| Box::new(Lazy::new(&layout.net, *moves))),
+            custodian.as_deref(),
+        );
+        let scope = &mut Scope { layout, region: id, state, custodian };
+        let next = lazy.next(scope, agenda, is_sure);
         if let (Next::Fire(found), Some(custodian)) = (&next, custodian) {
-            match custodian.fetch_for_step(state, &found.program.code) {
-                Course::Fire => {}
-                Course::Skip => {
+            match found.course(scope, custodian) {
+                Course::Fire if !custodian.holds_back(layout, regions, &found.choices) => {}
+                Course::Fire | Course::Skip => {
                     *is_stale |= ending.is_some();
                     regions.change(id);
                     return Next::Nothing;
@@ -311,10 +324,17 @@ impl Locked<'_> {
             caller.into_iter().for_each(|(port, hand)| region.leave(port, hand));
         };
         let epoch = self.epoch();
+        let is_harmless = match (step, &self.regions[id].finder) {
+            (Chosen::Listed(step), Finder::Listed(listed)) => {
+                listed.turns.is_harmless(*step, epoch)
+            }
+            _ => epoch == 0,
+        };
         if self.may_yield && self.tracers.is_empty() && step.program(&self.regions[id]).is_parallel
         {
-            self.fire_apart(id, fire);
-            if self.epoch() != epoch || self.is_stale {
+            if !self.fire_apart(id, is_harmless, fire) {
+                return;
+            } else if self.epoch() != epoch || self.is_stale {
                 self.is_stale = true;
                 return;
             }
@@ -324,12 +344,6 @@ impl Locked<'_> {
                 self.trace(id, step);
             }
         }
-        let is_harmless = match (step, &self.regions[id].finder) {
-            (Chosen::Listed(step), Finder::Listed(listed)) => {
-                listed.turns.is_harmless(*step, epoch)
-            }
-            _ => epoch == 0,
-        };
         if !is_harmless {
             self.assess(id, step);
         }
@@ -337,14 +351,14 @@ impl Locked<'_> {
 
     #[cold]
     fn trace(&mut self, region: RegionId, step: &Chosen) {
-        let ports = step.program(&self.regions[region]).code.ports.iter();
-        let ports = ports.map(|&cell| self.connector.layout.purpose(Place { region, cell }).part);
-        let ports: Vec<_> = ports.collect();
-        let net = &self.connector.layout.net;
+        let Scheduler { layout, regions, tracers, .. } = &mut **self;
+        let ports = step.program(&regions[region]).code.ports.iter();
+        let ports: Vec<_> =
+            ports.map(|&cell| layout.purpose(Place { region, cell }).part).collect();
         let is_timed =
-            |it: &Choice| net.row(it.part, it.alternative).is_some_and(|row| row.is_timed);
-        let is_timed = step.choices(&self.regions[region].finder).iter().any(is_timed);
-        self.tracers.retain_mut(|tracer| tracer(ports.clone(), is_timed));
+            |it: &Choice| layout.net.row(it.part, it.alternative).is_some_and(|row| row.is_timed);
+        let is_timed = step.choices(&regions[region].finder).iter().any(is_timed);
+        tracers.retain_mut(|tracer| tracer(&layout.net, ports.clone(), is_timed));
     }
 
     /// Finds out whether a step that has just fired may have ended anything.
@@ -355,8 +369,7 @@ impl Locked<'_> {
             return;
         }
         self.recall_all();
-        let layout = &*self.connector.layout;
-        let (mut scene, Some(ending)) = self.scene(layout) else { return };
+        let (mut scene, Some(ending)) = self.scene() else { return };
         let harm = match step {
             Chosen::Listed(id) => ending.assess_listed(&mut scene, region, *id),
             Chosen::Found(found) => ending.assess_found(&mut scene, region, &found.choices),
@@ -364,6 +377,9 @@ impl Locked<'_> {
         let epoch = ending.epoch;
         match (harm, step, &mut self.regions[region].finder) {
             (Harm::Never, Chosen::Listed(id), Finder::Listed(it)) => it.turns.acquit(*id, epoch),
+            (Harm::NotWhileStocked(queue), Chosen::Listed(id), Finder::Listed(it)) => {
+                it.turns.acquit_while_stocked(*id, epoch, queue)
+            }
             (Harm::Perhaps, ..) => {
                 self.release(region);
                 self.is_stale = true;

@@ -3,13 +3,15 @@
 //! Finders know only the first operation at each port. Where its step must not fire, that operation is
 //! passed over for a while, and the finder is asked again.
 
+use std::mem::take;
+
 use reo_automata::code::CellId;
 use reo_automata::net::{Condition, Kind, Net};
 use reo_automata::partition::RegionId;
 use reo_automata::search::Choice;
 
-use super::Locked;
 use super::settle::Chosen;
+use super::{Locked, Scheduler};
 use crate::layout::{Layout, Place};
 use crate::region::{Finder, Region, State};
 use crate::wait::{Habit, Operation, Status, Veto, claim};
@@ -28,6 +30,8 @@ pub(super) struct Detours {
     /// One of those that has to fire after all.
     forced: Option<(CellId, u64)>,
     times_forced: usize,
+    /// Whether the finder has been told to [skip](crate::region::Listed::skip) steps.
+    is_skipping: bool,
 }
 
 struct Detour {
@@ -40,13 +44,23 @@ struct Detour {
 impl Detours {
     fn pass_over(&mut self, state: &mut State, port: CellId, otherwise: Option<CellId>) {
         if let Some(turn) = state.first(port).map(Operation::turn) {
-            let former_horizon = state.set_horizon(port, turn + 1);
-            self.taken.push(Detour { port, former_horizon, otherwise });
+            self.pass_until(state, port, turn + 1, otherwise);
         }
     }
 
+    fn pass_until(
+        &mut self,
+        state: &mut State,
+        port: CellId,
+        turn: u64,
+        otherwise: Option<CellId>,
+    ) {
+        let former_horizon = state.set_horizon(port, turn);
+        self.taken.push(Detour { port, former_horizon, otherwise });
+    }
+
     pub(super) fn is_empty(&self) -> bool {
-        self.taken.is_empty() && self.hushed.is_empty()
+        self.taken.is_empty() && self.hushed.is_empty() && !self.is_skipping
     }
 
     /// For when no step is enabled: seats other operations, if any are left to try.
@@ -75,6 +89,9 @@ impl Detours {
         }
         region.is_disturbed |= !self.hushed.is_empty();
         self.hushed.drain(..).for_each(|port| region.state.hush(port, false));
+        if let (true, Finder::Listed(listed)) = (take(&mut self.is_skipping), &mut region.finder) {
+            listed.skip_none();
+        }
         self.put_off.clear();
         (self.forced, self.times_forced) = (None, 0);
     }
@@ -82,8 +99,7 @@ impl Detours {
 
 /// Whether a `lossy()` or `priority()` that is in both steps prefers the first.
 fn is_preferred(net: &Net, first: &[Choice], second: &[Choice]) -> bool {
-    let mut lesser =
-        second.iter().filter(|it| it.alternative > 0 && net.kind(it.part).has_preference());
+    let mut lesser = second.iter().filter(|it| it.is_second(net));
     lesser.any(|it| first.iter().any(|own| own.part == it.part && own.alternative < it.alternative))
 }
 
@@ -120,8 +136,8 @@ impl Locked<'_> {
     /// and again.
     #[inline(never)]
     pub(super) fn vet(&mut self, id: RegionId, step: &Chosen, detours: &mut Detours) -> bool {
-        let (layout, net) = (&*self.connector.layout, &*self.connector.layout.net);
-        let Region { state, finder, is_disturbed, .. } = &mut self.regions[id];
+        let Scheduler { layout, regions, .. } = &mut **self;
+        let (net, Region { state, finder, is_disturbed, .. }) = (&*layout.net, &mut regions[id]);
         let (ports, choices) = match (step, &*finder) {
             (Chosen::Found(found), _) => (&found.program.code.ports, &found.choices),
             (&Chosen::Listed(id), Finder::Listed(it)) => {
@@ -130,8 +146,21 @@ impl Locked<'_> {
             (Chosen::Listed(_), Finder::Lazy(_)) => unreachable!("the region is listed"),
         };
         *is_disturbed = true;
-        if !ports.is_empty() && state.trespasses(ports, |kept| competes(net, choices, kept)) {
-            detours.pass_over(state, ports[0], None);
+        let is_rival = |kept| competes(net, choices, kept);
+        if !ports.is_empty() && state.trespass(ports, is_rival).is_some() {
+            // Every step that needs the same of such a buffer would trespass too, and there may be thousands.
+            let is_plain = |it: Choice| {
+                matches!(net.kind(it.part), Kind::Buffer(_)) && !layout.joint[it.part.index()]
+            };
+            let kept = state.trespass(ports, |kept| is_plain(kept) && is_rival(kept));
+            let (port, turn) = (ports[0], state.next_hopeful(ports[0]));
+            detours.pass_until(state, port, turn, None);
+            if let (Some((keeper, kept)), &Chosen::Listed(step), Finder::Listed(listed)) =
+                (kept, step, finder)
+                && let Some(buffer) = layout.cell(id, kept.part)
+            {
+                detours.is_skipping |= listed.skip(step, buffer, keeper);
+            }
             return false;
         }
         if let &[port] = &ports[..]
@@ -157,9 +186,12 @@ impl Locked<'_> {
             }
             state.nudge(port, choices, buffer);
             if state.first(port).is_some_and(|it| it.turn() == turn) {
-                let is_new =
-                    !detours.put_off.iter().any(|it| (it.0, &it.1) == ((port, turn), choices));
-                let may_have_company = state.waiting > 1 && detours.put_off.len() < MOST_PUT_OFF;
+                let has_room = detours.put_off.len() < MOST_PUT_OFF;
+                let may_have_company = state.waiting > 1 && has_room;
+                // Past that many, a step is of interest only if it may be preferred to another.
+                let is_new = (has_room
+                    || choices.iter().any(|it| net.kind(it.part).has_preference()))
+                    && !detours.put_off.iter().any(|it| (it.0, &it.1) == ((port, turn), choices));
                 detours.put_off.extend(is_new.then(|| ((port, turn), choices.clone())));
                 match (step, finder) {
                     _ if !is_new || !may_have_company => detours.pass_over(state, port, None),
@@ -175,7 +207,7 @@ impl Locked<'_> {
             && let Some(&(better, _)) = detours.put_off.iter().find(is_better)
         {
             let times_forced = detours.times_forced + 1;
-            detours.end(&mut self.regions[id]);
+            detours.end(&mut regions[id]);
             (detours.forced, detours.times_forced) = (Some(better), times_forced);
             return false;
         }

@@ -1,5 +1,6 @@
 //! The futures that move many values.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -7,7 +8,7 @@ use std::task::{Context, Poll, ready};
 use crossbeam_channel::{RecvError, SendError};
 
 use crate::port::{Handle, Inbox, Outbox, Request, SendFuture};
-use crate::value::Carrier;
+use crate::value::{Hand, Slot};
 use crate::wait::{Habit, Status};
 
 /// The future of [`AsyncSender::send_all`](crate::AsyncSender::send_all).
@@ -85,11 +86,20 @@ impl<T: Send + 'static> Future for SendManyFuture<'_, T> {
     }
 }
 
+/// Takes values back without asking for `T: Send`, which a `Drop` cannot.
+struct Unsent<'a, T>(&'a mut VecDeque<T>);
+
+impl<T: 'static> Hand for Unsent<'_, T> {
+    fn give(&mut self, _: &mut Slot) {}
+
+    fn receive(&mut self, slot: &mut Slot) {
+        self.0.push_front(slot.take().into_inner());
+    }
+}
+
 impl<T: 'static> Drop for SendManyFuture<'_, T> {
     fn drop(&mut self) {
-        if let Some(unsent) = self.request.withdraw(self.port) {
-            self.outbox.values.push_front(unsent);
-        }
+        self.request.withdraw_to(self.port, &mut Unsent(&mut self.outbox.values));
     }
 }
 
@@ -107,13 +117,11 @@ impl<'a, T: Send + 'static> RecvManyFuture<'a, T> {
         Self { port, request: Request::new(), inbox: Inbox::new(values, limit), is_over: false }
     }
 
-    /// Stops. If a step has given it a value, it appends that; it returns how many it appended.
+    /// Stops. If steps have given it values, it appends those; it returns how many it appended.
     pub fn withdraw(mut self) -> usize {
-        let value = self.request.withdraw(self.port);
-        value.map_or(0, |value| {
-            self.inbox.load(value);
-            1
-        })
+        let before = self.inbox.count();
+        self.request.withdraw_to(self.port, &mut self.inbox);
+        self.inbox.count() - before
     }
 }
 
@@ -127,8 +135,7 @@ impl<T: Send + 'static> Future for RecvManyFuture<'_, T> {
         let has_failed =
             inbox.room > 0 && ready!(request.poll(port, inbox, cx, Habit::Future)) != Status::Done;
         *is_over = true;
-        // Another site would have to be asked for more, and that blocks.
-        if !has_failed && port.far.is_none() {
+        if !has_failed {
             inbox.top_up(port);
         }
         Poll::Ready(if has_failed { Err(RecvError) } else { Ok(inbox.count()) })

@@ -64,7 +64,7 @@ impl<T> AsyncReceiver<T> {
     pub(crate) fn new(port: Handle<false>) -> Self {
         let (request, is_streaming) = Default::default();
         Self {
-            port,
+            port: port.for_tasks(),
             request,
             is_streaming,
             #[cfg(feature = "futures")]

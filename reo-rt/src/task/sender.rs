@@ -48,7 +48,7 @@ pub struct AsyncSender<T> {
 
 impl<T> AsyncSender<T> {
     pub(crate) fn new(port: Handle<true>) -> Self {
-        Self { port, values: PhantomData }
+        Self { port: port.for_tasks(), values: PhantomData }
     }
 
     /// Makes this a handle for threads, on the same port.

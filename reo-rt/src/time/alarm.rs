@@ -57,6 +57,11 @@ impl Alarm {
         });
     }
 
+    /// Forgets all times, for timers that are about to attach anew.
+    pub(crate) fn clear(&self) {
+        self.change(|state| state.times.clear());
+    }
+
     pub(crate) fn connect(&self, sleeper: Weak<dyn Sleeper>) {
         self.change(|state| state.sleeper = Some(sleeper));
     }

@@ -87,7 +87,7 @@ impl Clock {
         Self::new(Source::Manual(Instant::now().into()))
     }
 
-    pub(super) fn entered() -> Self {
+    pub(crate) fn entered() -> Self {
         ENTERED.try_with(|it| it.borrow().clone()).ok().flatten().unwrap_or_else(Self::system)
     }
 

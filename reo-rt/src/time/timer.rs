@@ -1,6 +1,6 @@
 //! The times of one automaton's steps.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use reo_automata::net::PartId;
@@ -84,8 +84,8 @@ impl Timer {
     }
 
     /// Joins the alarm of its connector, which it makes if there is none yet.
-    pub(crate) fn attach(&mut self, part: PartId, alarm: &mut Option<Arc<Alarm>>) {
-        let alarm = alarm.get_or_insert_with(|| Arc::new(Alarm::new(self.clock.clone())));
+    pub(crate) fn attach(&mut self, part: PartId, alarm: &OnceLock<Arc<Alarm>>) {
+        let alarm = alarm.get_or_init(|| Arc::new(Alarm::new(self.clock.clone())));
         alarm.shift(part, None, self.next);
         self.alarm = Some((alarm.clone(), part));
     }

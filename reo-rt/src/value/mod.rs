@@ -1,9 +1,11 @@
 //! Where values are kept: in [`Slot`]s while a step moves them, and in rings while they queue.
 
+mod cloners;
 mod ring;
 mod slot;
+mod spread;
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -11,8 +13,11 @@ pub use reo_automata::code::SlotId;
 
 use crate::time::Timer;
 
+pub(crate) use cloners::Cloners;
+pub use cloners::{Copier, Outlet};
 pub(crate) use ring::{Consumer, Producer, ring};
 pub use slot::{Moving, Slot};
+pub(crate) use spread::{Back, Buffers, Spreader};
 
 /// The typed code of a part: a user's closure or automaton, or the packing done by `zip`.
 pub trait Function: Any + Send {
@@ -36,36 +41,6 @@ pub trait Function: Any + Send {
     fn undo(&mut self, values: &mut Values, _args: &[SlotId], results: &[SlotId]) -> bool {
         results.iter().for_each(|&result| values.discard(result));
         true
-    }
-}
-
-/// `Clone::clone` of each type that the wiring may copy.
-#[derive(Default)]
-pub(crate) struct Cloners(Vec<(TypeId, Cloner)>);
-
-type Cloner = fn(&Slot, &mut Slot);
-
-impl Cloners {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub(crate) fn add<T: Clone + 'static>(&mut self) {
-        if self.0.iter().all(|&(id, _)| id != TypeId::of::<T>()) {
-            self.0.push((TypeId::of::<T>(), Slot::clone_to::<T>));
-        }
-    }
-
-    #[inline]
-    pub(crate) fn copy(&self, original: &mut Slot, copy: &mut Slot) {
-        match self.0.iter().find(|&&(id, _)| original.held_type() == Some(id)) {
-            Some((_, clone)) => clone(original, copy),
-            None if original.is::<()>() => copy.put(Moving::new(())),
-            None => panic!(
-                "with these arguments the connector must copy a `{}`; give its definition a `Clone` bound for that type",
-                original.type_name()
-            ),
-        }
     }
 }
 
@@ -120,13 +95,19 @@ impl Values {
 
     #[inline]
     pub(crate) fn copy(&mut self, from: SlotId, to: SlotId) {
-        static NONE: Cloners = Cloners(Vec::new());
+        static NONE: Cloners = Cloners::NONE;
         let [from, to] = Self::pair(&mut self.slots, from, to);
         let cloners = self.cloners.as_deref().unwrap_or(&NONE);
         match self.copier {
             None => cloners.copy(from, to),
             Some(copier) => copier(cloners, from, to),
         }
+    }
+
+    /// The typed code that clones a slot's value into buffers, if there is any.
+    #[inline]
+    pub(crate) fn spreader(&self, from: SlotId) -> Option<Spreader> {
+        self.cloners.as_ref().filter(|_| self.copier.is_none())?.spreader(&self[from])
     }
 
     /// Drops a slot's value, if any: now if that runs no code, else once no lock is held.
@@ -168,6 +149,12 @@ pub(crate) trait Hand {
 
     /// Empties a slot that holds a value.
     fn receive(&mut self, slot: &mut Slot);
+
+    /// How many values it has left to send, or has room to receive.
+    #[cfg_attr(not(feature = "remote"), expect(dead_code, reason = "only a far port asks"))]
+    fn operations(&self) -> usize {
+        1
+    }
 }
 
 /// A [`Hand`] whose type is known.
@@ -182,6 +169,11 @@ pub(crate) trait Carrier {
 
     /// Whether another operation follows the one that has just succeeded.
     fn has_more(&self) -> bool;
+
+    /// See [`Hand::operations`].
+    fn operations(&self) -> usize {
+        1
+    }
 }
 
 impl<C: Carrier> Hand for C {
@@ -195,6 +187,10 @@ impl<C: Carrier> Hand for C {
     #[inline]
     fn receive(&mut self, slot: &mut Slot) {
         self.load(slot.take().into_inner());
+    }
+
+    fn operations(&self) -> usize {
+        Carrier::operations(self)
     }
 }
 

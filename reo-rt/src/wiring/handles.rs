@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
-use reo_automata::net::{Kind, PartId};
-
+use super::joiner::{Block, Joiner, Party};
+use crate::party::Ticket;
 use crate::port::{Port, Receiver, Sender};
-use crate::scheduler::{Connector, Socket};
+use crate::scheduler::Connector;
 use crate::task::{AsyncReceiver, AsyncSender};
 
-/// Hands out the ports of a new connector, one declaration after the other.
+/// Hands out the ports of a new connector or party, one declaration after the other.
 pub struct Handles {
-    pub(super) connector: Arc<Connector>,
-    pub(super) declaration: usize,
+    connector: Arc<Connector>,
+    party: Option<Ticket>,
+    declaration: usize,
+    blocks: std::vec::IntoIter<Block>,
+    /// For a party that has joined at another site: the ports of each declaration.
+    far: Option<std::vec::IntoIter<Vec<Port>>>,
 }
 
 /// A field of a connector's struct.
@@ -21,13 +25,10 @@ pub trait Field {
 }
 
 /// A port that has no type yet.
-pub struct Handle(Arc<Connector>, PartId);
+pub struct Handle(Port);
 
 fn next_port(ports: &mut impl Iterator<Item = Handle>) -> Arc<Port> {
-    let Handle(connector, id) = ports.next().expect("the macro knows how many ports there are");
-    let place = connector.layout.place(id).expect("a port has a cell");
-    let socket = Socket { place, is_input: connector.layout.net.kind(id) == Kind::Input };
-    Port::new(connector, socket, None).into()
+    ports.next().expect("the macro knows how many ports there are").0.into()
 }
 
 // These are written out, since rustc quotes them where a port's type is not `Send`.
@@ -55,6 +56,13 @@ impl<T: Send + 'static> Field for AsyncReceiver<T> {
     }
 }
 
+/// For a host, which never knows the type.
+impl Field for Arc<Port> {
+    fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
+        next_port(ports)
+    }
+}
+
 impl<F: Field, const N: usize> Field for [F; N] {
     fn from_ports(ports: &mut impl Iterator<Item = Handle>) -> Self {
         std::array::from_fn(|_| F::from_ports(ports))
@@ -68,10 +76,45 @@ impl<F: Field> Field for Vec<F> {
 }
 
 impl Handles {
+    pub(super) fn new(
+        connector: Arc<Connector>,
+        party: Option<Ticket>,
+        blocks: Vec<Block>,
+    ) -> Self {
+        Self { connector, party, declaration: 0, blocks: blocks.into_iter(), far: None }
+    }
+
+    #[cfg(feature = "remote")]
+    pub(crate) fn far(connector: Arc<Connector>, ports: Vec<Vec<Port>>) -> Self {
+        Self { far: Some(ports.into_iter()), ..Self::new(connector, None, Vec::new()) }
+    }
+
     /// The ports of the next declaration.
     pub fn field<F: Field>(&mut self) -> F {
-        let ports = &self.connector.layout.net.ports()[self.declaration];
+        if let Some(far) = &mut self.far {
+            return F::from_ports(&mut far.next().into_iter().flatten().map(Handle));
+        }
+        let locked = self.connector.lock();
+        let seat =
+            self.party.zip(locked.roster.as_ref()).map(|(ticket, roster)| roster.seat(ticket));
+        let first =
+            seat.map_or(Some(0), |seat| Some(locked.layout.seating.seats[seat?].ports.start));
+        // A party has been freed by now only if all its arrays are empty.
+        let ports = first
+            .into_iter()
+            .flat_map(|first| &locked.layout.net.ports()[first + self.declaration]);
+        let field = F::from_ports(
+            &mut ports.map(|&part| Handle(Port::new(&self.connector, &locked, part))),
+        );
         self.declaration += 1;
-        F::from_ports(&mut ports.iter().map(|&id| Handle(Arc::clone(&self.connector), id)))
+        field
+    }
+
+    /// The joiner of the next `party` block.
+    pub fn joiner<P: Party, Params: 'static>(&mut self) -> Joiner<P, Params> {
+        Joiner::new(
+            self.connector.clone(),
+            self.blocks.next().expect("the definition has the block"),
+        )
     }
 }

@@ -5,9 +5,10 @@
 //! [`Wiring::flatten`], and the hidden functions of the definitions that it uses. Where the macro knows
 //! the sizes, only the first `new` flattens. The others replay the sites that it came to.
 
-mod assemble;
+mod copies;
 mod error;
 mod handles;
+mod joiner;
 mod latest;
 mod primitives;
 mod site;
@@ -17,16 +18,28 @@ use std::sync::{Arc, OnceLock};
 use reo_automata::Shared;
 use reo_automata::flatten::{self, Host, MAX_PARTS, Ports};
 use reo_automata::net::{Builder, Fault, InstanceId, PartId, Stop};
-use reo_automata::shape::{LeafId, Mark, Shape, SiteId};
+use reo_automata::party::{Core, Seating};
+use reo_automata::shape::{LeafId, Mark, PartyId, Shape, SiteId};
 
-pub use error::{BuildError, built};
+pub use copies::Probe;
+pub use error::{BuildError, JoinError, built};
 pub use handles::Handles;
-pub use site::{Equipment, Leaf, Site, Whole};
+#[cfg(feature = "remote")]
+pub(crate) use joiner::FarJoiner;
+pub use joiner::{Declares, Joiner, Party, Survey};
+pub use site::{Leaf, Site, Whole};
+
+pub use crate::region::Equipment;
+pub use crate::value::Outlet;
 
 use crate::layout::{Layout, Outlines, Strategy};
-use crate::region::{Firing, Runner};
+use crate::lock::SpinLock;
+use crate::party::Roster;
+use crate::region::{Firing, Regions, Runner};
+use crate::scheduler::Connector;
 use crate::types::Type;
-use crate::value::Cloners;
+use crate::value::{Cloners, Copier};
+use joiner::Block;
 use latest::Clues;
 
 /// One thing that flattening has done with a site, with the variables of the enclosing loops.
@@ -49,7 +62,14 @@ impl Recording {
     }
 }
 
-/// A connector under construction.
+fn fault(stop: Stop) -> Fault {
+    let (Stop::Fault(fault) | Stop::Limit(fault)) = stop else {
+        unreachable!("the run time knows every size")
+    };
+    fault
+}
+
+/// A connector or party under construction.
 pub struct Wiring {
     builder: Builder,
     recording: Option<&'static Recording>,
@@ -64,8 +84,13 @@ pub struct Wiring {
     instances: u32,
     /// Who uses the definition that is about to be flattened.
     user: Option<(InstanceId, SiteId)>,
+    /// The sites that lead to that definition.
+    path: Vec<SiteId>,
     /// How many outputs the primitive has that is about to be equipped.
     outputs: u32,
+    blocks: Vec<Block>,
+    /// For a party: what it joins, until its block has begun to be flattened.
+    joining: Option<(Arc<Core>, PartyId)>,
 }
 
 impl Wiring {
@@ -87,7 +112,10 @@ impl Wiring {
             outlines,
             instances: 0,
             user: None,
+            path: Vec::new(),
             outputs: 0,
+            blocks: Vec::new(),
+            joining: None,
         }
     }
 
@@ -101,39 +129,57 @@ impl Wiring {
         wired: Result<Ports, Stop>,
         strategy: Strategy,
     ) -> Result<Handles, BuildError> {
-        let Self { mut builder, recording, replay, visits, clues, outlines, .. } = self;
+        let Self {
+            mut builder, recording, replay, visits, clues, outlines, cloners, blocks, ..
+        } = self;
         let ports = wired.map_err(|stop| {
-            let (Stop::Fault(fault) | Stop::Limit(fault)) = stop else {
-                unreachable!("the run time knows every size")
-            };
-            BuildError::new(&fault, replay.map_or(builder.instances(), |it| it.0.net.instances()))
+            BuildError::new(
+                &fault(stop),
+                replay.map_or(builder.instances(), |it| it.0.net.instances()),
+            )
         })?;
-        let layout = if let Some((layout, _)) = replay {
-            layout.clone()
-        } else {
-            let layout = clues.layout(strategy, || {
+        let alarm = OnceLock::new();
+        let (layout, mut regions, roster) = if blocks.is_empty() {
+            let lay_out = || {
                 ports.expose(&mut builder);
-                if let Some(fault) = builder.dangling().next() {
-                    return Err(BuildError::new(&fault, builder.instances()));
-                }
-                let net = builder.finish();
-                if let Some(fault) = net.guard_faults().next() {
-                    return Err(BuildError::new(&fault, net.instances()));
-                }
-                Ok(Layout::new(net, strategy, outlines))
-            })?;
+                let net = builder.check().map_err(|(fault, all)| BuildError::new(&fault, &all))?;
+                Ok(Layout::new(net, Seating::default(), strategy, outlines))
+            };
+            let layout =
+                replay.map_or_else(|| clues.layout(strategy, lay_out), |it| Ok(it.0.clone()))?;
             if let Some(Recording(recording)) = recording {
                 recording.get_or_init(|| (layout.clone(), visits));
             }
-            layout
+            // Connectors of different types share a layout, so this is asked of each.
+            cloners
+                .check(&layout.net, || layout.copying())
+                .map_err(|fault| BuildError::new(&fault, layout.net.instances()))?;
+            let regions = Regions::new(&layout, cloners, 0);
+            (layout, regions, None)
+        } else {
+            ports.expose(&mut builder);
+            let mut roster = Box::new(Roster::new(Core::new(builder), cloners));
+            let plan = roster
+                .plan(None, strategy, outlines)
+                .map_err(|(it, all)| BuildError::new(&it, &all))?;
+            let (layout, regions) = roster.carry_out(plan, None, (&alarm, 0), |_, _, _| {});
+            (Arc::new(layout), regions, Some(roster))
         };
-        let connector = assemble::connector(layout, self.equipment, self.cloners, self.runner);
-        Ok(Handles { connector, declaration: 0 })
+        let (equipment, mut runner) = (self.equipment, self.runner);
+        let is_filled = equipment
+            .iter()
+            .any(|(_, it)| matches!(it, Equipment::Buffer(_, values) if !values.is_empty()));
+        let parts = roster.as_ref().map_or(layout.net.part_count(), |it| it.core.part_count());
+        regions.equip(&layout, 0..parts as u32, equipment, &alarm);
+        let may_need_lock = layout.needs_serial_lock || roster.is_some();
+        runner.serial = may_need_lock.then(|| Box::new(SpinLock::new(()).into()));
+        let connector = Connector::start(layout, runner, (regions, roster), alarm, is_filled);
+        Ok(Handles::new(connector, None, blocks))
     }
 
     /// Notes that the wiring may clone values of this type.
     pub fn copies<T: Clone + 'static>(&mut self, _: Type<T>) {
-        self.cloners.add::<T>();
+        self.cloners.add(Copier::of::<T>());
     }
 
     /// Adds the macro's typed code for the definition that is flattened next: a routine for each of
@@ -152,7 +198,7 @@ impl Wiring {
         }
     }
 
-    /// Adds one use of a definition.
+    /// Adds one use of a definition, or the block of a party that is joining.
     ///
     /// # Errors
     ///
@@ -170,7 +216,12 @@ impl Wiring {
             return definition.replay(shape, instance).map(|()| Ports::default());
         }
         definition.wiring.clues.add_address(shape);
-        let ports = flatten::flatten(Shared::Static(shape), user, &mut definition);
+        let ports = match definition.wiring.joining.take() {
+            Some((core, block)) => {
+                flatten::flatten_party(Shared::Static(shape), block, core.lens(), &mut definition)
+            }
+            None => flatten::flatten(Shared::Static(shape), user, &mut definition),
+        };
         self.record(|| Visit::End);
         ports
     }
@@ -240,9 +291,11 @@ impl Definition<'_, '_> {
     }
 
     fn run_definition(&mut self, site: SiteId, rounds: &[usize]) -> Result<Ports, Stop> {
+        self.wiring.path.push(site);
         let Some(Equipment::Definition(ports)) = self.run(site, rounds) else {
             unreachable!("the site is a definition")
         };
+        self.wiring.path.pop();
         ports
     }
 }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::{Equipment, Wiring};
+use crate::party::Gathered;
 use crate::region::{Applied, Apply, Pick, Picked};
 use crate::types::{Type, for_each_tuple};
 use crate::value::{Function, Slot, SlotId, Values};
@@ -97,17 +98,36 @@ impl<T: Send + Sync + 'static> Function for Share<T> {
     }
 }
 
-struct Gather<T>(Type<T>);
+/// With the number of values that each end has brought, if that was the end of all parties.
+struct Gather<T>(Vec<Option<usize>>, Type<T>);
 
 impl<T: Send + 'static> Function for Gather<T> {
     fn call(&mut self, values: &mut Values, _: u32, args: &[SlotId], results: &[SlotId]) {
-        let all: Vec<T> = args.iter().map(|&arg| values.take(arg)).collect();
+        let mut all: Vec<T> = Vec::with_capacity(args.len());
+        self.0.clear();
+        for &arg in args {
+            let parties = values[arg].is::<Gathered>().then(|| values.take::<Gathered>(arg).0);
+            self.0.push(parties.as_ref().map(Vec::len));
+            match parties {
+                Some(parties) => {
+                    all.extend(parties.into_iter().map(|mut it| it.take::<T>().into_inner()))
+                }
+                None => all.push(values.take(arg)),
+            }
+        }
         values.put(results[0], all);
     }
 
     fn undo(&mut self, values: &mut Values, args: &[SlotId], results: &[SlotId]) -> bool {
-        let all: Vec<T> = values.take(results[0]);
-        args.iter().zip(all).for_each(|(&arg, value)| values.put(arg, value));
+        let mut all = values.take::<Vec<T>>(results[0]).into_iter();
+        for (&arg, parties) in args.iter().zip(&self.0) {
+            match *parties {
+                Some(len) => {
+                    values.put(arg, Gathered(all.by_ref().take(len).map(Slot::of).collect()))
+                }
+                None => all.next().into_iter().for_each(|value| values.put(arg, value)),
+            }
+        }
         true
     }
 }
@@ -214,7 +234,7 @@ impl Wiring {
     }
 
     pub fn gather<T: Send + 'static>(&mut self, input: Type<T>) -> Equipment {
-        Equipment::Function(Box::new(Gather(input)))
+        Equipment::Function(Box::new(Gather(Vec::new(), input)))
     }
 
     pub fn zip<T: Tuple>(&mut self, _: Type<T>) -> Equipment {

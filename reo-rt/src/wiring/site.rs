@@ -1,22 +1,9 @@
 //! What a definition's hidden function tells of its parts' arguments, and of its sizes.
 
-use reo_automata::flatten::{MAX_PARTS, Ports};
-use reo_automata::net::Stop;
+use reo_automata::flatten::MAX_PARTS;
 
 use super::Wiring;
-use crate::value::{Function, Slot};
-
-/// What a site's arguments make of its part.
-pub enum Equipment {
-    /// Its code.
-    Function(Box<dyn Function>),
-    /// Its capacity and first values.
-    Buffer(usize, Vec<Slot>),
-    /// Why an automaton cannot work with its arguments.
-    Refusal(String),
-    /// The ports of the definition that it is.
-    Definition(Result<Ports, Stop>),
-}
+use crate::region::Equipment;
 
 pub(super) type Equip<'a> = Box<dyn FnMut(&mut Wiring, &[usize]) -> Equipment + 'a>;
 

@@ -7,6 +7,7 @@
 
 #![cfg(loom)]
 
+mod parties;
 mod selections;
 mod tasks;
 

@@ -6,8 +6,8 @@ use std::ops::Range;
 use reo_rt::reo;
 
 use super::{Case, Composition};
-use crate::driver::Ports;
 use crate::model::Verdict;
+use crate::ports::Ports;
 use crate::values::{Value, value};
 
 /// Defines the families, and for each of the given sizes an alias of either kind.
@@ -43,11 +43,10 @@ macro_rules! sizes {
 macro_rules! arrays {
     ($connector:expr, [$($input:ident)* => $($output:ident)*]) => {{
         let connector = $connector;
-        Ports {
-            host: None,
-            inputs: [$(Vec::from(connector.$input)),*].concat(),
-            outputs: <[Vec<_>]>::concat(&[$(Vec::from(connector.$output)),*]),
-        }
+        Ports::new(
+            [$(Vec::from(connector.$input)),*].concat(),
+            <[Vec<_>]>::concat(&[$(Vec::from(connector.$output)),*]),
+        )
     }};
 }
 

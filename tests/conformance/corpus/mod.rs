@@ -1,7 +1,7 @@
 //! The connectors under test. The compiler and the model read the same text.
 
-use crate::driver::Ports;
-use crate::model::{Net, Verdict};
+use crate::model::{Block, Net, Verdict};
+use crate::ports::Ports;
 
 /// Compiles each `Name(inputs => outputs) allow(checks) { wiring }` in every way, and lists them all in
 /// a function `cases`.
@@ -57,13 +57,14 @@ macro_rules! corpus {
 macro_rules! ports {
     ($connector:expr, [$($input:ident)*], [$($output:ident)*]) => {{
         let connector = $connector;
-        crate::driver::Ports::new([$(connector.$input),*], [$(connector.$output),*])
+        crate::ports::Ports::new([$(connector.$input),*], [$(connector.$output),*])
     }};
 }
 
 mod families;
 mod generated;
 mod generator;
+pub mod parties;
 pub mod regions;
 mod textbook;
 
@@ -83,6 +84,7 @@ pub struct Case {
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,
     pub wiring: String,
+    blocks: Vec<Block>,
     /// The checks that it turns off.
     allows: &'static [&'static str],
     pub builds: Builds,
@@ -95,22 +97,42 @@ impl Case {
         allows: &'static [&'static str],
         builds: Builds,
     ) -> Case {
-        let names = |list: &str| list.split_whitespace().map(str::to_owned).collect();
         Case {
             name,
             inputs: names(inputs),
             outputs: names(outputs),
             wiring: wiring.to_owned(),
+            blocks: Vec::new(),
             allows,
             builds,
         }
     }
 
     pub fn net(&self) -> Net {
-        Net::new(&self.inputs, &self.outputs, &self.wiring)
+        self.net_of(Composition::Macro)
+    }
+
+    /// It differs only in what is known of parties that are yet to come.
+    pub fn net_of(&self, composition: Composition) -> Net {
+        let varies = composition == Composition::Lazy;
+        let blocks: Vec<_> = self.blocks.iter().map(|it| Block { varies, ..it.clone() }).collect();
+        Net::with_parties(&self.inputs, &self.outputs, &self.wiring, &blocks)
+    }
+
+    /// Its wiring and that of its blocks, on one line.
+    pub fn text(&self) -> String {
+        let blocks =
+            self.blocks.iter().map(|it| format!("party {} {{ {} }} ", it.field, it.wiring));
+        let text = blocks.collect::<String>() + &self.wiring;
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 }
 
+fn names(list: &str) -> Vec<String> {
+    list.split_whitespace().map(str::to_owned).collect()
+}
+
+/// Those without parties.
 pub fn all() -> Vec<Case> {
     let lists = [textbook::cases(), families::cases(), regions::cases(), generated::cases()];
     lists.into_iter().flatten().collect()

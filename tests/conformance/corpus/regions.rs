@@ -9,6 +9,13 @@ corpus! {
 
     // Whoever has seen one half of a step must find the other.
     WritesTwo(a => x, y) { a -> fifo(2) -> x; a -> fifo1() -> y; }
+    WritesMany(a => x, y) {
+        a -> fifo(2) -> x;
+        a -> overwrite(2) -> y;
+        a -> map(next) -> fifo1() -> y;
+        a -> fifo1() -> drain();
+        a -> fifo(2) -> drain();
+    }
     ReadsTwo(a, b => x) { a -> fifo1() -> p; b -> fifo(2) -> q; (p, q) -> zip() -> map(next) -> x; }
     FreesTwo(a, b => x) { a -> fifo1() -> p -> x; b -> fifo1() -> q; (p, q) -> sync_drain(); }
 

@@ -9,6 +9,7 @@ use reo_rt::{Receiver, Select, Sender};
 use super::delay::dawdle;
 use super::plan::Manner;
 use crate::model::Answer;
+use crate::ports::Port;
 use crate::values::{Value, value};
 
 /// The answer, and the value if one was received or came back.
@@ -29,10 +30,7 @@ pub fn send(port: &Sender<Value>, manner: Manner, number: u32) -> Outcome {
             };
             result.map_err(|error| (false, error.into_inner()))
         }
-        Manner::Close => {
-            port.close();
-            return (Answer::Closed, None);
-        }
+        Manner::Close | Manner::Join(_) | Manner::Count => unreachable!("it is no operation"),
     };
     sent(result, number)
 }
@@ -49,26 +47,19 @@ pub fn receive(port: &Receiver<Value>, manner: Manner) -> Outcome {
             };
             result.map_err(|_| false)
         }
-        Manner::Close => {
-            port.close();
-            return (Answer::Closed, None);
-        }
+        Manner::Close | Manner::Join(_) | Manner::Count => unreachable!("it is no operation"),
     })
 }
 
 /// The outcome of each arm, which is a port and the number to send there.
-pub fn select(
-    inputs: &[Sender<Value>],
-    outputs: &[Receiver<Value>],
-    manner: Manner,
-    arms: &[(usize, u32)],
-) -> Vec<Outcome> {
+pub fn select(manner: Manner, arms: &[(&Port, u32)]) -> Vec<Outcome> {
     // The plan has shuffled the arms already, and with a seed.
     let mut select = Select::new_biased();
     for &(port, number) in arms {
-        match inputs.get(port) {
-            Some(input) => select.send(input, value(number)),
-            None => select.recv(&outputs[port - inputs.len()]),
+        match port {
+            Port::Input(input) => select.send(input, value(number)),
+            Port::Output(output) => select.recv(output),
+            Port::Joiner(_) => unreachable!("a joiner has no operations"),
         };
     }
     let chosen = match manner {
@@ -80,9 +71,12 @@ pub fn select(
     let mut outcomes: Vec<_> = arms.iter().map(|_| (others, None)).collect();
     if let Some(chosen) = chosen {
         let (index, (port, number)) = (chosen.index(), arms[chosen.index()]);
-        outcomes[index] = match inputs.get(port) {
-            Some(input) => sent(chosen.send(input).map_err(|error| (false, error.0)), number),
-            None => received(chosen.recv(&outputs[port - inputs.len()]).map_err(|_| false)),
+        outcomes[index] = match port {
+            Port::Input(input) => {
+                sent(chosen.send(input).map_err(|error| (false, error.0)), number)
+            }
+            Port::Output(output) => received(chosen.recv(output).map_err(|_| false)),
+            Port::Joiner(_) => unreachable!("a joiner has no operations"),
         };
     }
     outcomes

@@ -1,19 +1,17 @@
 //! Plays a plan on a real connector, and shows the model the history.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
-
-use reo_rt::{Receiver, Sender};
 
 use super::calls::{receive, select, send};
 use super::delay::{self, dawdle};
 use super::plan::{Action, Manner, Plan};
-use crate::driver::Ports;
-use crate::model::{Answer, Call, Judge};
-use crate::values::Value;
+use crate::model::{Answer, Call, Judge, Net};
+use crate::ports::{Port, Ports};
 
 /// How long a call may stay blocked although the model says that it must end.
 pub const PATIENCE: Duration = Duration::from_secs(20);
@@ -38,8 +36,10 @@ pub struct Rejection {
 }
 
 struct Race {
-    inputs: Vec<Sender<Value>>,
-    outputs: Vec<Receiver<Value>>,
+    /// Those of a party are there once its `join` has returned.
+    ports: Vec<OnceLock<Port>>,
+    /// The ports of each place.
+    places: Vec<Range<usize>>,
     clock: AtomicU64,
     /// One for each thread, so that they do not take turns at a lock. Times are taken under it.
     logs: Vec<Mutex<Vec<Record>>>,
@@ -47,10 +47,15 @@ struct Race {
     absent: AtomicUsize,
 }
 
-pub fn run(ports: Ports, plan: Plan, judge: &mut Judge) -> Result<(), Rejection> {
+pub fn run(net: &Net, ports: Ports, plan: Plan, judge: &mut Judge) -> Result<(), Rejection> {
+    for joiner in ports.all.iter().filter_map(Port::joiner) {
+        (0..plan.visitors).for_each(|_| drop(joiner.join(0)));
+    }
+    let mut ports: Vec<_> = ports.all.into_iter().map(OnceLock::from).collect();
+    ports.resize_with(net.names.len(), OnceLock::new);
     let race = Arc::new(Race {
-        inputs: ports.inputs,
-        outputs: ports.outputs,
+        ports,
+        places: net.places.iter().map(|place| place.ports.clone()).collect(),
         clock: AtomicU64::new(1),
         logs: (0..=plan.threads.len()).map(|_| Mutex::default()).collect(),
         absent: AtomicUsize::new(plan.threads.len()),
@@ -109,7 +114,9 @@ impl Race {
                 continue;
             }
             let Err(rejection) = check(history, judge) else {
-                let port = releases.pop().expect("no call may wait once all ports are closed");
+                let next = releases.iter().rposition(|&port| self.ports[port].get().is_some());
+                let port =
+                    releases.remove(next.expect("no call may wait once all ports are closed"));
                 self.call(REFEREE, Action::new(port, Manner::Close));
                 continue;
             };
@@ -125,11 +132,19 @@ impl Race {
         Ok(())
     }
 
-    /// Brings to light what the race has left in the queues.
+    /// Brings to light what the race has left in the queues, and who is left.
     fn empty(&self) {
-        for port in self.inputs.len()..self.inputs.len() + self.outputs.len() {
-            let receive = Action::new(port, Manner::Try);
-            while let Answer::Received(_) = self.call(REFEREE, receive) {}
+        // A `variable()` or `repeat` never runs dry.
+        const MOST: usize = 16;
+        for (number, port) in self.ports.iter().enumerate() {
+            let receive = || self.call(REFEREE, Action::new(number, Manner::Try));
+            match port.get() {
+                Some(Port::Output(_)) => {
+                    _ = (0..MOST).all(|_| matches!(receive(), Some(Answer::Received(_))))
+                }
+                Some(Port::Joiner(_)) => _ = self.call(REFEREE, Action::new(number, Manner::Count)),
+                _ => {}
+            }
         }
     }
 
@@ -141,24 +156,40 @@ impl Race {
         history
     }
 
-    /// Gives the answer at the action's own port.
-    fn call(&self, thread: usize, action: Action) -> Answer {
+    /// Gives the answer at the action's own port; `None` if that is not there yet.
+    fn call(&self, thread: usize, action: Action) -> Option<Answer> {
         let Action { port, manner, value, rival } = action;
-        let arms: Vec<_> = [(port, value)].into_iter().chain(rival).collect();
+        let own = self.ports[port].get()?;
+        let rival = rival.filter(|&(port, _)| self.ports[port].get().is_some());
+        let numbers: Vec<_> = [(port, value)].into_iter().chain(rival).collect();
+        let arm = |&(port, value): &(usize, u32)| Some((self.ports[port].get()?, value));
+        let arms: Vec<_> = numbers.iter().filter_map(arm).collect();
         {
             let mut log = self.logs[thread].lock().unwrap();
             let (invoked, returned) = (self.clock.fetch_add(1, SeqCst), u64::MAX);
             let is_shy = matches!(manner, Manner::Awaited | Manner::Dropped(_));
-            for &(port, value) in &arms {
-                let sends = (port < self.inputs.len() && manner != Manner::Close).then_some(value);
+            for (&(port, value), (handle, _)) in numbers.iter().zip(&arms) {
+                let sends =
+                    (matches!(handle, Port::Input(_)) && manner != Manner::Close).then_some(value);
                 let call = Call { port, sends, is_shy, answer: Answer::Blocked, invoked, returned };
                 log.push(Record { thread, manner, call });
             }
         }
-        let outcomes = match self.inputs.get(port) {
-            _ if rival.is_some() => select(&self.inputs, &self.outputs, manner, &arms),
-            Some(sender) => vec![send(sender, manner, value)],
-            None => vec![receive(&self.outputs[port - self.inputs.len()], manner)],
+        let mut newcomer = Vec::new();
+        let outcomes = match (own, manner) {
+            (_, Manner::Close) => {
+                own.close();
+                vec![(Answer::Closed, None)]
+            }
+            _ if rival.is_some() => select(manner, &arms),
+            (Port::Input(sender), _) => vec![send(sender, manner, value)],
+            (Port::Output(receiver), _) => vec![receive(receiver, manner)],
+            (Port::Joiner(joiner), Manner::Join(place)) => {
+                let (answer, ports) = joiner.join(0);
+                newcomer.extend(self.places[place].clone().zip(ports));
+                vec![(Answer::Join(place, answer), None)]
+            }
+            (Port::Joiner(joiner), _) => vec![(Answer::Parties(joiner.parties()), None)],
         };
         {
             let mut log = self.logs[thread].lock().unwrap();
@@ -167,7 +198,8 @@ impl Race {
                 (record.call.answer, record.call.returned) = (answer, returned);
             }
         }
+        newcomer.into_iter().for_each(|(number, port)| _ = self.ports[number].set(port));
         // The values are dropped only now, since a delay in a `Drop` would blur the time of return.
-        outcomes[0].0
+        Some(outcomes[0].0)
     }
 }

@@ -1,6 +1,6 @@
 //! Histories that the model must reject, each beside a similar one that it must accept.
 
-use crate::model::{Answer, Call, Judge, Net};
+use crate::model::{Admission, Answer, Block, Call, Judge, Net};
 
 const PORTS: [&str; 4] = ["a", "b", "x", "y"];
 
@@ -12,7 +12,18 @@ fn allows(wiring: &str, history: &str) -> bool {
     let used = |ports: &[&str]| -> Vec<String> {
         ports.iter().filter(|port| words.contains(port)).map(|port| port.to_string()).collect()
     };
-    let net = Net::new(&used(&PORTS[..2]), &used(&PORTS[2..]), wiring);
+    judge(&Net::new(&used(&PORTS[..2]), &used(&PORTS[2..]), wiring), history)
+}
+
+/// The same for a topic with an input `a`. `ps joined` gives the output `ps[0].x`.
+fn topic_allows(history: &str) -> bool {
+    let (inputs, nodes, outputs) = (Vec::new(), Vec::new(), vec!["x".to_owned()]);
+    let block =
+        Block { field: "ps", inputs, outputs, nodes, wiring: "a -> fifo1() -> x;", varies: false };
+    judge(&Net::with_parties(&["a".to_owned()], &[], "", &[block]), history)
+}
+
+fn judge(net: &Net, history: &str) -> bool {
     let calls = history.split(", ").map(|call| {
         let words: Vec<_> = call.split_whitespace().collect();
         let (invoked, returned) = words[0].split_once("..").unwrap();
@@ -23,10 +34,17 @@ fn allows(wiring: &str, history: &str) -> bool {
             "withdrawn" => Answer::Withdrawn,
             "closed" => Answer::Closed,
             "blocked" => Answer::Blocked,
+            "joined" => Answer::Join(0, Admission::Joined),
+            "shut-out" => Answer::Join(0, Admission::Closed),
+            "too-late" => Answer::Join(0, Admission::Disconnected),
             number => Answer::Received(number.parse().unwrap()),
         };
         Call {
-            port: used(&PORTS).iter().position(|port| words[1].ends_with(port)).unwrap(),
+            port: net
+                .names
+                .iter()
+                .position(|port| words[1].trim_start_matches('~') == port)
+                .unwrap(),
             is_shy: words[1].starts_with('~'),
             sends: (words.len() == 4).then(|| words[2].parse().unwrap()),
             answer,
@@ -34,7 +52,7 @@ fn allows(wiring: &str, history: &str) -> bool {
             returned: if returned.is_empty() { u64::MAX } else { returned.parse().unwrap() },
         }
     });
-    Judge::new(&net).check(calls).is_ok()
+    Judge::new(net).check(calls).is_ok()
 }
 
 const QUEUE: &str = "a -> fifo(2) -> x;";
@@ -154,4 +172,30 @@ fn what_is_withdrawn_has_had_no_effect() {
 fn a_future_may_be_slow_to_take_its_step_but_must_not_sleep_through_it() {
     assert!(allows(QUEUE, "1..8 ~x 2, 2..3 a 1 sent, 4..5 x 1, 6..7 a 2 sent"));
     assert!(!allows(QUEUE, "1.. ~x blocked, 2..5 ~x withdrawn, 3..4 a 1 sent"));
+}
+
+#[test]
+fn a_party_hears_what_is_sent_after_its_join_and_nothing_from_before() {
+    assert!(topic_allows("1..3 a 1 sent, 2..4 ps joined, 5..6 ps[0].x 1"));
+    assert!(!topic_allows("1..2 a 1 sent, 3..4 ps joined, 5..6 ps[0].x 1"));
+    assert!(topic_allows("1..3 ps joined, 2..4 a 1 sent, 5..6 ps[0].x refused"));
+    assert!(!topic_allows("1..2 ps joined, 3..4 a 1 sent, 5..6 ps[0].x refused"));
+}
+
+#[test]
+fn a_party_that_has_left_holds_nobody_up_and_disconnects_nobody() {
+    let full = "1..2 ps joined, 3..4 a 1 sent";
+    assert!(topic_allows(&format!("{full}, 5..7 ps[0].x closed, 6..8 a 2 refused")));
+    assert!(!topic_allows(&format!("{full}, 5..6 ps[0].x closed, 7..8 a 2 refused")));
+    assert!(!topic_allows(&format!("{full}, 5..6 ps[0].x closed, 7..8 a 2 disconnected")));
+}
+
+#[test]
+fn a_join_fails_neither_early_nor_late() {
+    assert!(topic_allows("1..3 ps shut-out, 2..4 ps closed"));
+    assert!(!topic_allows("1..2 ps shut-out, 3..4 ps closed"));
+    assert!(!topic_allows("1..2 ps closed, 3..4 ps joined"));
+    assert!(topic_allows("1..3 ps too-late, 2..4 a closed"));
+    assert!(!topic_allows("1..2 ps too-late, 3..4 a closed"));
+    assert!(!topic_allows("1..2 a closed, 3..4 ps joined"));
 }

@@ -18,9 +18,10 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn of(net: &Net) -> Verdict {
-        let start: State = net.start().iter().map(|memory| memory.blurred(0)).collect();
+        let memories = net.parts.iter().map(|part| part.start.blurred(0)).collect();
+        let start = State { memories, ..net.start() };
         let mut detached = start.clone();
-        net.detach(&mut detached);
+        net.detach(&mut detached.memories);
         let graph = explore(net, start.clone(), |_| true);
         let live = graph.iter().flatten().fold(0, |ports, (step, _)| ports | step.ports);
         Verdict {

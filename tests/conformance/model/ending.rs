@@ -1,4 +1,6 @@
-//! Ending: which ends are cut off, and when an operation must and may fail with `Disconnected`.
+//! Ending: which ends are cut off, which arrows and parties go, and when an operation must and may fail with `Disconnected`.
+//!
+//! Any party may yet leave, so a step of the future may go without it.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -6,8 +8,9 @@ use std::rc::Rc;
 use super::data::Data;
 use super::net::{Net, State};
 use super::part::{Kind, Memory};
+use super::party::Admission;
 use super::step::Step;
-use super::{Set, has};
+use super::{Set, has, members, set_of};
 
 /// What the future may hold, judged part by part.
 struct Prospect {
@@ -20,13 +23,13 @@ struct Prospect {
 impl Prospect {
     /// Takes all open ports as ready, starts each part in its present state, and keeps adding the
     /// states that possible steps give it.
-    fn new(net: &Net, state: &State, shut: Set) -> Prospect {
-        let states = state.iter().map(|memory| vec![memory.clone()]).collect();
+    fn new(net: &Net, memories: &[Memory], barred: Set) -> Prospect {
+        let states = memories.iter().map(|memory| vec![memory.clone()]).collect();
         let mut prospect = Prospect { states, wires: 0 };
         let mut growing = true;
         while std::mem::take(&mut growing) {
             for step in &net.steps {
-                if step.ports & shut == 0 && prospect.allows(net, step, None) {
+                if step.wires & barred == 0 && prospect.allows(net, step, None) {
                     growing |= prospect.add(net, step);
                 }
             }
@@ -76,8 +79,11 @@ pub struct Ending<'a> {
     sensitive: Vec<usize>,
     /// The ports that have told their user that no step is left for them.
     disconnected: Set,
-    prospects: HashMap<(State, Set), Rc<Prospect>>,
+    prospects: HashMap<Question, Rc<Prospect>>,
 }
+
+/// The place that is looked at alone, if any; the memory of each part; and the wires that never fire.
+type Question = (Option<usize>, Vec<Memory>, Set);
 
 impl<'a> Ending<'a> {
     pub fn new(net: &'a Net) -> Self {
@@ -89,41 +95,109 @@ impl<'a> Ending<'a> {
         Ending { net, sensitive: sensitive.collect(), disconnected: 0, prospects: HashMap::new() }
     }
 
-    /// The ports in `shut` take no part; those in `closed` are among them.
-    fn prospect(&mut self, state: &State, closed: Set, shut: Set) -> Rc<Prospect> {
+    fn answer(&mut self, (place, memories, barred): Question) -> Rc<Prospect> {
+        let net = place.map_or(self.net, |place| &self.net.places[place].alone);
         // Only the head of a queue is at hand, and only a guard cares what it is.
-        let known = usize::from(self.net.parts.iter().any(|part| part.kind.is_guard()));
-        let mut state: State = state.iter().map(|memory| memory.blurred(known)).collect();
-        // Once an output is closed, a later state may cut a `detachable()` off.
-        if closed & self.net.outputs != 0 {
-            self.net.detach(&mut state);
-        }
-        let entry = self.prospects.entry((state, shut));
-        Rc::clone(
-            entry.or_insert_with_key(|(state, _)| Rc::new(Prospect::new(self.net, state, shut))),
-        )
+        let known = usize::from(net.parts.iter().any(|part| part.kind.is_guard()));
+        let memories = memories.iter().map(|memory| memory.blurred(known)).collect();
+        let entry = self.prospects.entry((place, memories, barred));
+        Rc::clone(entry.or_insert_with_key(|(_, all, _)| Rc::new(Prospect::new(net, all, barred))))
     }
 
-    /// Marks the parts whose output closed outputs leave no way to fire, and empties them.
-    pub fn cut_off(&mut self, state: &mut State, closed: Set) {
-        let closed = closed & self.net.outputs;
-        if closed == 0 || self.sensitive.iter().all(|&part| state[part].cut_off) {
-            return;
+    fn prospect(&mut self, state: &State, closed: Set, barred: Set) -> Rc<Prospect> {
+        let mut memories = state.memories.clone();
+        // Once an output is closed, a later state may cut a `detachable()` off.
+        if closed & (self.net.outputs | self.net.joiners) != 0 {
+            self.net.detach(&mut memories);
         }
-        // An end that could not fire anyway is not cut off.
-        let uncut = state.iter().map(|memory| Memory { cut_off: false, ..memory.clone() });
-        let otherwise = self.prospect(&uncut.collect(), 0, 0).wires;
-        let mut spreading = true;
-        while std::mem::take(&mut spreading) {
-            let lost = otherwise & !self.prospect(state, closed, closed).wires;
-            for &part in &self.sensitive {
-                if !state[part].cut_off && has(lost, self.net.parts[part].outs[0]) {
-                    state[part].cut_off = true;
-                    state[part].held.clear();
-                    spreading = true;
-                }
+        self.answer((None, memories, barred))
+    }
+
+    /// Does all that follows at once from what is closed.
+    pub fn conclude(&mut self, state: &mut State, closed: Set) {
+        while self.cut_off(state, closed) || self.let_leave(state, closed) {}
+    }
+
+    /// Marks the parts whose output closed outputs, or parties that have left for good, leave no way
+    /// to fire, and empties them. Tells whether there were any.
+    fn cut_off(&mut self, state: &mut State, closed: Set) -> bool {
+        let net = self.net;
+        let barred = net.barred(state, closed & (net.outputs | net.joiners));
+        let mut lost = self.sensitive.clone();
+        lost.retain(|&part| !state[part].cut_off);
+        if barred == 0 || lost.is_empty() {
+            return false;
+        }
+        let left = self.prospect(state, closed, barred).wires;
+        lost.retain(|&part| !has(left, net.parts[part].outs[0]));
+        // An end that could not fire anyway is not cut off. Nor is one whose own party's arrow has gone.
+        lost.retain(|&part| {
+            let place = net.parts[part].place.filter(|place| state.present.contains(place));
+            let gone = place.map_or(0, |place| net.places[place].arrows & state.absent);
+            let uncut = state.memories.iter().map(|it| Memory { cut_off: false, ..it.clone() });
+            has(self.answer((None, uncut.collect(), gone)).wires, net.parts[part].outs[0])
+        });
+        for &part in &lost {
+            state.memories[part] = Memory { cut_off: true, ..Memory::default() };
+        }
+        !lost.is_empty()
+    }
+
+    /// Takes away the arrows of parties that their own closed ports leave no way to fire, and frees
+    /// those that are done. Tells whether anything changed.
+    fn let_leave(&mut self, state: &mut State, closed: Set) -> bool {
+        let (net, before) = (self.net, state.absent);
+        for number in state.present.clone() {
+            let place = &net.places[number];
+            let ports = set_of(place.ports.clone());
+            if ports & closed == 0 {
+                continue;
+            }
+            let memories = place.alone.parts.iter().enumerate();
+            let memories = memories
+                .map(|(at, part)| part.place.map_or_else(Memory::default, |_| state[at].clone()));
+            let barred = net.barred(state, closed & ports) & place.wires;
+            let left = self.answer((Some(number), memories.collect(), barred)).wires;
+            let goes =
+                |&arrow: &usize| !has(left, arrow) || place.leads_to_closed_outputs(arrow, closed);
+            state.absent |= set_of(members(place.arrows).filter(goes));
+            if ports & !closed == 0 && place.arrows & !state.absent == 0 {
+                net.free(state, number);
             }
         }
+        state.absent != before
+    }
+
+    /// The state and the closed ports after a party has asked for a vacant place. `None` if that
+    /// cannot be its answer.
+    pub fn join(
+        &mut self,
+        (state, closed): (&State, Set),
+        place: usize,
+        answer: Admission,
+    ) -> Option<(State, Set)> {
+        let (ports, joiner) = (&self.net.places[place].ports, self.net.places[place].joiner);
+        if has(closed, joiner) || answer == Admission::Closed {
+            return (has(closed, joiner) && answer == Admission::Closed)
+                .then(|| (state.clone(), closed));
+        }
+        let (mut joined, others) = (state.clone(), !set_of(ports.clone()));
+        self.disconnected &= others;
+        self.net.admit(&mut joined, place);
+        self.conclude(&mut joined, closed & others);
+        let mut fails = |test: fn(&mut Self, &State, Set, usize, &Data) -> bool| {
+            ports.clone().all(|port| test(self, &joined, closed & others, port, &Data::Unknown))
+        };
+        match answer {
+            Admission::Joined => (!fails(Self::must_fail)).then_some((joined, closed & others)),
+            _ => fails(Self::may_fail).then(|| (state.clone(), closed)),
+        }
+    }
+
+    /// What a joiner's `len()` says.
+    pub fn parties(&self, state: &State, closed: Set, joiner: usize) -> usize {
+        let own = state.present.iter().filter(|&&place| self.net.places[place].joiner == joiner);
+        if self.is_abandoned(closed) { 0 } else { own.count() }
     }
 
     /// Whether it has outputs and all are closed. That overrides the other rules: nothing fires.
@@ -150,10 +224,10 @@ impl<'a> Ending<'a> {
         if closed == 0 || has(self.shut(closed), port) {
             return closed != 0;
         }
-        let shut = self.shut(closed);
-        let prospect = self.prospect(state, closed, shut);
+        let barred = self.net.barred(state, self.shut(closed));
+        let prospect = self.prospect(state, closed, barred);
         let mut steps =
-            self.net.steps.iter().filter(|step| has(step.ports, port) && step.ports & shut == 0);
+            self.net.steps.iter().filter(|step| has(step.ports, port) && step.wires & barred == 0);
         !steps.any(|step| prospect.allows(self.net, step, Some((port, data))))
     }
 
@@ -166,7 +240,8 @@ impl<'a> Ending<'a> {
         let mut seen = HashSet::from([state.clone()]);
         let mut queue = vec![state.clone()];
         while let Some(state) = queue.pop() {
-            let open = net.steps.iter().filter(|step| step.ports & shut == 0);
+            let barred = net.barred(&state, shut);
+            let open = net.steps.iter().filter(|step| step.wires & barred == 0);
             for step in open.filter(|step| step.is_admitted(net, &state)) {
                 let own =
                     |part: usize| if part == port { data.clone() } else { state[part].head() };
@@ -175,7 +250,7 @@ impl<'a> Ending<'a> {
                 }
                 if step.is_passable(net, |part| state[part].head()) {
                     let mut next = step.foresee(net, &state);
-                    self.cut_off(&mut next, closed);
+                    self.conclude(&mut next, closed);
                     if seen.insert(next.clone()) {
                         queue.push(next);
                     }

@@ -7,8 +7,9 @@
 //! |---|---|
 //! | [`parse`], [`net`] | From text to parts joined by wires |
 //! | [`part`], [`data`] | What each primitive does, and to what |
+//! | [`party`] | Where parties are, who is present, and which of their arrows are left |
 //! | [`step`] | Atomic steps, preferences and copies |
-//! | [`ending`] | Cut-off ends, and the earliest and latest time for `Disconnected` |
+//! | [`ending`] | Cut-off ends, parties that leave, and the earliest and latest time for `Disconnected` |
 //! | [`tracker`] | Progress and fairness; compares runs with what was seen |
 //! | [`order`] | Finds an order for the calls of several threads |
 //! | [`checks`] | Dead ports, deadlocks and endless steps |
@@ -22,12 +23,14 @@ mod net;
 mod order;
 mod parse;
 mod part;
+mod party;
 mod step;
 mod tracker;
 
 pub use checks::Verdict;
 pub use net::Net;
 pub use order::{Answer, Call, Judge};
+pub use party::{Admission, Block};
 pub use tracker::{Objection, Operation, Outcome, Report, Tracker};
 
 /// A set of wires or of ports, one bit each.
@@ -35,6 +38,10 @@ type Set = u128;
 
 fn set_of(members: impl IntoIterator<Item = usize>) -> Set {
     members.into_iter().fold(0, |set, member| set | 1 << member)
+}
+
+fn members(set: Set) -> impl Iterator<Item = usize> {
+    (0..Set::BITS as usize).filter(move |&member| has(set, member))
 }
 
 fn has(set: Set, member: usize) -> bool {

@@ -1,11 +1,11 @@
 //! Searches for an order of events that explains the overlapping calls of several threads.
 //!
-//! An operation arrives, and later ends, between the invocation and the return of its call. A close
-//! is one event. Steps fire one at a time, so those of calls that overlap may interleave.
+//! An operation arrives, and later ends, between the invocation and the return of its call. A close,
+//! a join or a count of parties is one event. Steps fire one at a time, so those of calls that overlap may interleave.
 //!
 //! | Event | Needs |
 //! |---|---|
-//! | An arrival or a close | Each call that returned before this began has ended, and its steps have fired |
+//! | An arrival, a close, a join or a count | Each call that returned before this began has ended, and its steps have fired |
 //! | A step | The preferences allow it, and its operations had just these results |
 //! | A refusal | No step at all is enabled, and no pending operation has to disconnect |
 //! | `Disconnected` | No run could complete the operation |
@@ -24,14 +24,15 @@ use std::collections::HashSet;
 use super::data::Data;
 use super::ending::Ending;
 use super::net::{Net, State};
+use super::party::Admission;
 use super::step::{Step, preferred};
 use super::{Set, has, set_of};
 
-/// One call at a port. Its times come from a counter that all threads share, and start at 1.
+/// One call at a port or joiner. Its times come from a counter that all threads share, and start at 1.
 #[derive(Clone, Copy, Debug)]
 pub struct Call {
     pub port: usize,
-    /// `None` for a receive or a close.
+    /// `None` unless it is a send.
     pub sends: Option<u32>,
     /// It is a future of a handle for tasks.
     pub is_shy: bool,
@@ -52,6 +53,10 @@ pub enum Answer {
     Withdrawn,
     /// The call was a `close()`.
     Closed,
+    /// It was a `join` for this place, which no other has asked for.
+    Join(usize, Admission),
+    /// It was a joiner's `len()`.
+    Parties(usize),
     /// None yet, and none will come unless another call is made.
     Blocked,
 }
@@ -94,7 +99,11 @@ impl<'a> Judge<'a> {
         self.calls.sort_by_key(|call| call.returned);
         self.dead_ends.clear();
         self.explained = 0;
-        let start = Moment { state: self.net.start(), ..Moment::default() };
+        let start = Moment {
+            state: self.net.start(),
+            closed: self.net.ports_of_parties(),
+            ..Moment::default()
+        };
         if self.goes_on(start, 0) { Ok(()) } else { Err(self.calls[self.explained]) }
     }
 
@@ -125,9 +134,11 @@ impl<'a> Judge<'a> {
         let net = self.net;
         let steps = enabled.into_iter().zip(&now.due);
         let steps = steps.map(|((step, values), &(_, due))| (&net.steps[step], (values, due)));
-        preferred(net, steps.collect()).into_iter().any(|(step, (values, due))| {
-            self.fire(now, step, &values).is_some_and(|next| self.goes_on(next, due))
-        })
+        preferred(net, &now.state.present, steps.collect()).into_iter().any(
+            |(step, (values, due))| {
+                self.fire(now, step, &values).is_some_and(|next| self.goes_on(next, due))
+            },
+        )
     }
 
     fn by_failure(&mut self, now: &Moment) -> bool {
@@ -158,11 +169,24 @@ impl<'a> Judge<'a> {
                 return false;
             }
             let mut next = Moment { arrived: now.arrived | 1 << call, ..now.clone() };
-            if answer == Answer::Closed {
-                next.closed |= 1 << port;
-                self.ending.cut_off(&mut next.state, next.closed);
-            } else {
-                next.pending.push(call);
+            match answer {
+                Answer::Closed => {
+                    next.closed |= 1 << port;
+                    self.ending.conclude(&mut next.state, next.closed);
+                }
+                Answer::Join(place, answer) => {
+                    let Some(after) = self.ending.join((&now.state, now.closed), place, answer)
+                    else {
+                        return false;
+                    };
+                    (next.state, next.closed) = after;
+                }
+                Answer::Parties(count) => {
+                    if count != self.ending.parties(&now.state, now.closed, port) {
+                        return false;
+                    }
+                }
+                _ => next.pending.push(call),
             }
             let ahead = (is_shy && self.first_at(now, port).is_some()).then(|| next.clone());
             self.goes_on(next, returned)
@@ -211,8 +235,10 @@ impl<'a> Judge<'a> {
             None => now.state[part].head(),
         };
         (self.net.steps.iter().enumerate())
-            .filter(|(_, step)| step.ports & !ready == 0 && step.is_admitted(self.net, &now.state))
-            .filter_map(|(number, step)| Some((number, step.values(self.net, store)?)))
+            .filter(|(_, step)| step.ports & !ready == 0 && step.is_possible(self.net, &now.state))
+            .filter_map(|(number, step)| {
+                Some((number, step.values(self.net, &now.state.present, store)?))
+            })
             .collect()
     }
 
@@ -231,7 +257,7 @@ impl<'a> Judge<'a> {
             pending.retain(|&other| other != call);
         }
         let mut state = step.fire(self.net, &now.state, values);
-        self.ending.cut_off(&mut state, now.closed);
+        self.ending.conclude(&mut state, now.closed);
         Some(Moment { state, pending, due: now.due.clone(), ..*now })
     }
 }

@@ -1,33 +1,63 @@
 //! Reads the flat subset of the language that the corpus uses: chains of arrows between nodes,
-//! tuples of nodes and primitives. It panics on anything else.
+//! tuples of nodes, `field.node` and primitives. It panics on anything else.
 
 use std::collections::HashMap;
 
 use super::data::Data;
 use super::part::{Kind, Memory, Part};
+use super::party::{Block, Place};
+use super::{Set, has, members, set_of};
 use crate::values::arithmetic;
 
-/// The parts of a connector, the ports first and in the given order.
-pub fn parts(inputs: &[String], outputs: &[String], wiring: &str) -> Vec<Part> {
+/// The parts of a connector with the ports first, the names of those, and the places for its parties.
+pub fn connector(
+    inputs: &[String],
+    outputs: &[String],
+    wiring: &str,
+    blocks: &[Block],
+) -> (Vec<Part>, Vec<String>, Vec<Place>) {
+    // The number of steps is exponential in that of all places.
+    let each = if blocks.len() == 1 { 4 } else { 3 };
     let mut builder = Builder::default();
-    let senders: Vec<_> = inputs.iter().map(|_| builder.add(Kind::Input, &[])).collect();
-    let receivers: Vec<_> = outputs.iter().map(|_| builder.add(Kind::Output, &[])).collect();
-    for (port, name) in senders.into_iter().zip(inputs) {
-        let node = builder.node(name);
-        builder.wire(port, node);
+    builder.add_ports(inputs, outputs);
+    let mut names = [inputs, outputs].concat();
+    for block in blocks {
+        builder.add(Kind::Joiner, &[]);
+        names.push(block.field.to_owned());
     }
-    for (port, name) in receivers.into_iter().zip(outputs) {
-        let node = builder.node(name);
-        builder.wire(node, port);
-    }
-    let wiring: String = wiring.split_whitespace().collect();
-    for chain in wiring.split_terminator(';') {
-        let terms: Vec<_> = chain.split("->").map(|term| builder.term(term)).collect();
-        for pair in terms.windows(2) {
-            builder.connect(&pair[0], &pair[1]);
+    let mut places = Vec::new();
+    for (joiner, block) in (inputs.len() + outputs.len()..).zip(blocks) {
+        for nth in 0..each {
+            let (name, first) = (format!("{}[{nth}]", block.field), names.len());
+            builder.place = Some(places.len());
+            builder.add_ports(&block.inputs, &block.outputs);
+            let ports = block.inputs.iter().chain(&block.outputs);
+            names.extend(ports.map(|port| format!("{name}.{port}")));
+            places.push((name, joiner, first..names.len(), nth + 1 == each));
         }
     }
-    builder.parts
+    builder.place = None;
+    builder.wire_ports(0, inputs, outputs);
+    for (place, (_, _, ports, _)) in places.iter().enumerate() {
+        let block = &blocks[place / each];
+        builder.place = Some(place);
+        for name in block.inputs.iter().chain(&block.outputs).chain(&block.nodes) {
+            let node = builder.add(Kind::Node, &[]);
+            builder.nodes.insert((Some(place), name.clone()), node);
+            builder.fields.entry(format!("{}.{name}", block.field)).or_default().push(node);
+        }
+        builder.wire_ports(ports.start, &block.inputs, &block.outputs);
+        builder.chains(block.wiring);
+    }
+    builder.place = None;
+    builder.chains(wiring);
+    builder.note_crowds(each);
+    for (nth, _) in blocks.iter().enumerate().filter(|(_, block)| block.varies) {
+        builder.forget((nth + 1) * each - 1);
+    }
+    let place = |(number, place)| Place::new(&builder.parts, number, place);
+    let places = places.into_iter().enumerate().map(place).collect();
+    (builder.parts, names, places)
 }
 
 /// What stands between two arrows.
@@ -41,7 +71,12 @@ struct Term {
 #[derive(Default)]
 struct Builder {
     parts: Vec<Part>,
-    nodes: HashMap<String, usize>,
+    /// By place, unless they are shared, and by name.
+    nodes: HashMap<(Option<usize>, String), usize>,
+    /// The nodes that each `field.node` stands for.
+    fields: HashMap<String, Vec<usize>>,
+    /// The place whose block is being read.
+    place: Option<usize>,
     wires: usize,
 }
 
@@ -49,16 +84,81 @@ impl Builder {
     fn add(&mut self, kind: Kind, held: &[u32]) -> usize {
         let held = held.iter().copied().map(Data::Number).collect();
         let start = Memory { held, ..Memory::default() };
-        self.parts.push(Part { kind, ins: Vec::new(), outs: Vec::new(), start });
+        self.parts.push(Part { start, place: self.place, ..Part::new(kind) });
         self.parts.len() - 1
     }
 
-    fn node(&mut self, name: &str) -> usize {
-        if !self.nodes.contains_key(name) {
-            let node = self.add(Kind::Node, &[]);
-            self.nodes.insert(name.to_owned(), node);
+    fn add_ports(&mut self, inputs: &[String], outputs: &[String]) {
+        inputs.iter().for_each(|_| _ = self.add(Kind::Input, &[]));
+        outputs.iter().for_each(|_| _ = self.add(Kind::Output, &[]));
+    }
+
+    fn wire_ports(&mut self, first: usize, inputs: &[String], outputs: &[String]) {
+        for (port, name) in (first..).zip(inputs) {
+            let node = self.node(name);
+            self.wire(port, node);
         }
-        self.nodes[name]
+        for (port, name) in (first + inputs.len()..).zip(outputs) {
+            let node = self.node(name);
+            self.wire(node, port);
+        }
+    }
+
+    fn chains(&mut self, wiring: &str) {
+        let wiring: String = wiring.split_whitespace().collect();
+        for chain in wiring.split_terminator(';') {
+            let terms: Vec<_> = chain.split("->").map(|term| self.term(term)).collect();
+            for pair in terms.windows(2) {
+                self.connect(&pair[0], &pair[1]);
+            }
+        }
+    }
+
+    /// Finds the arrows of parties at the parts that need all their ends, or have them in order.
+    fn note_crowds(&mut self, places_of_a_block: usize) {
+        let of_parties = self.parts.iter().filter(|part| part.place.is_some());
+        let wires = of_parties.fold(0, |wires, part| wires | part.ends());
+        for part in self.parts.iter_mut().filter(|part| part.place.is_none()) {
+            let arrows = |ends: &[usize]| -> Vec<usize> {
+                ends.iter().copied().filter(|&end| has(wires, end)).collect()
+            };
+            part.crowds = match part.kind {
+                Kind::Node => arrows(&part.outs).chunks(usize::MAX).map(crowd).collect(),
+                Kind::Priority | Kind::Join | Kind::SyncDrain => {
+                    arrows(&part.ins).chunks(places_of_a_block).map(crowd).collect()
+                }
+                _ => Vec::new(),
+            };
+        }
+    }
+
+    /// Makes a place that of a party which may do anything: each of its arrows is always ready.
+    fn forget(&mut self, place: usize) {
+        self.place = Some(place);
+        let (mut ins, mut outs) = (0, 0);
+        for part in self.parts.iter_mut().filter(|part| part.place == Some(place)) {
+            (ins, outs) = (ins | set_of(part.ins.drain(..)), outs | set_of(part.outs.drain(..)));
+            if !matches!(part.kind, Kind::Input | Kind::Output) {
+                part.kind = Kind::Node;
+            }
+        }
+        for arrow in members(ins & !outs) {
+            let drain = self.add(Kind::SyncDrain, &[]);
+            self.parts[drain].ins.push(arrow);
+        }
+        for arrow in members(outs & !ins) {
+            let source = self.add(Kind::Repeat, &[]);
+            self.parts[source].outs.push(arrow);
+        }
+    }
+
+    fn node(&mut self, name: &str) -> usize {
+        let known = |place| self.nodes.get(&(place, name.to_owned())).copied();
+        known(self.place).or(known(None)).unwrap_or_else(|| {
+            self.parts.push(Part::new(Kind::Node));
+            self.nodes.insert((None, name.to_owned()), self.parts.len() - 1);
+            self.parts.len() - 1
+        })
     }
 
     fn wire(&mut self, from: usize, to: usize) {
@@ -73,7 +173,9 @@ impl Builder {
             None => ("", text),
         };
         if name.is_empty() {
-            let parts = arguments.split(',').map(|name| self.node(name)).collect();
+            let nodes =
+                |name| self.fields.get(name).cloned().unwrap_or_else(|| vec![self.node(name)]);
+            let parts = arguments.split(',').flat_map(nodes).collect();
             return Term { parts, many_in: true, many_out: true };
         }
         let numbers: Vec<u32> =
@@ -112,6 +214,10 @@ impl Builder {
             }
         }
     }
+}
+
+fn crowd(arrows: &[usize]) -> Set {
+    set_of(arrows.iter().copied())
 }
 
 fn primitive(name: &str, arguments: &str, places: usize) -> Kind {

@@ -1,13 +1,17 @@
 //! The table of primitives: which ends of a part fire together, and what it remembers.
 
+use std::collections::BTreeMap;
+
 use super::data::Data;
-use super::{Set, has, set_of};
+use super::{Set, has, members, set_of};
 use crate::values::arithmetic;
 
 #[derive(Clone, Debug)]
 pub enum Kind {
     Input,
     Output,
+    /// It has no ends.
+    Joiner,
     /// From one end in to all ends out: a node, `merge()` or `replicate()`.
     Node,
     Priority,
@@ -48,12 +52,16 @@ pub struct Memory {
     pub cut_off: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Part {
     pub kind: Kind,
     pub ins: Vec<usize>,
     pub outs: Vec<usize>,
     pub start: Memory,
+    /// That of its party, if it has one.
+    pub place: Option<usize>,
+    /// Its arrows to or from parties, where it matters who is present: one set for each `field.node`.
+    pub crowds: Vec<Set>,
 }
 
 impl Kind {
@@ -90,12 +98,35 @@ impl Kind {
 }
 
 impl Part {
+    pub fn new(kind: Kind) -> Part {
+        let (ins, outs, start, crowds) = Default::default();
+        Part { kind, ins, outs, start, place: None, crowds }
+    }
+
     pub fn ends(&self) -> Set {
         set_of(self.ins.iter().chain(&self.outs).copied())
     }
 
-    /// The sets of ends that can fire together, in some state.
+    /// The arrows of parties that take part in each of its moves, as long as they are there.
+    pub fn mustered(&self) -> Set {
+        let all = self.crowds.iter().fold(0, |all, crowd| all | crowd);
+        if matches!(self.kind, Kind::Priority) { 0 } else { all }
+    }
+
+    /// The sets of ends that can fire together, in some state and with some parties.
     pub fn moves(&self) -> Vec<Set> {
+        let mut moves = self.moves_with_everybody();
+        for arrow in members(self.mustered()) {
+            moves.extend(moves.clone().into_iter().map(|ends| ends & !(1 << arrow)));
+        }
+        // With nobody present a broadcast drops its values, and the others wait.
+        if matches!(self.kind, Kind::Join | Kind::SyncDrain) {
+            moves.retain(|ends| self.crowds.iter().all(|crowd| ends & crowd != 0));
+        }
+        moves
+    }
+
+    fn moves_with_everybody(&self) -> Vec<Set> {
         use Kind::*;
         let ins = set_of(self.ins.iter().copied());
         let outs = set_of(self.outs.iter().copied());
@@ -104,6 +135,7 @@ impl Part {
             Node | Priority | AsyncDrain | Seq => one_of(&self.ins, outs),
             Router | Route => one_of(&self.outs, ins),
             Lossy | Detachable | Filter(_) => vec![ins | outs, ins],
+            Joiner => Vec::new(),
             Fifo1 => vec![ins, outs],
             Queue(_) | Overwrite(_) | Variable => vec![ins, outs, ins | outs],
             Input | Output | Map | MapRef | Split | Scan | Signal | Share | Join | Unzip
@@ -118,15 +150,6 @@ impl Part {
 
     pub fn exit(&self, wires: Set) -> Option<usize> {
         self.outs.iter().position(|&wire| has(wires, wire))
-    }
-
-    /// How much it dislikes its move, if it has preferences and takes part.
-    pub fn reluctance(&self, wires: Set) -> Option<usize> {
-        match self.kind {
-            Kind::Priority => self.entry(wires),
-            Kind::Lossy => self.entry(wires).map(|_| usize::from(self.exit(wires).is_none())),
-            _ => None,
-        }
     }
 
     /// Whether its state allows its move.
@@ -156,11 +179,13 @@ impl Part {
     }
 
     /// The value on its end `out`, given the value that it has in `store` and those that enter it.
+    /// `rank` sorts its ends in, if their order is known.
     pub fn gives(
         &self,
         out: usize,
         wires: Set,
         store: impl FnOnce() -> Data,
+        rank: impl Fn(usize) -> Option<(usize, usize)>,
         values: &[Data],
     ) -> Data {
         use Kind::*;
@@ -177,12 +202,19 @@ impl Part {
             },
             Signal => Data::List(Vec::new()),
             Share => Data::Shared(Box::new(item().clone())),
-            Join => Data::List(self.ins.iter().map(|&wire| values[wire].clone()).collect()),
+            Join => {
+                let firing = self.ins.iter().filter(|&&wire| has(wires, wire));
+                let ranked = firing.map(|&wire| Some((rank(wire)?, values[wire].clone())));
+                let ranked: Option<BTreeMap<_, _>> = ranked.collect();
+                ranked.map_or(Data::Unknown, |all| Data::List(all.into_values().collect()))
+            }
             Unzip => match item() {
                 Data::List(items) => items[self.exit(1 << out).unwrap()].clone(),
                 _ => Data::Unknown,
             },
-            Output | SyncDrain | AsyncDrain | Seq => unreachable!("{self:?} has no end out"),
+            Output | Joiner | SyncDrain | AsyncDrain | Seq => {
+                unreachable!("{self:?} has no end out")
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::data::Data;
 use super::net::{Net, State};
-use super::part::Kind;
+use super::part::{Kind, Part};
 use super::{Set, has, set_of};
 use crate::values::Work;
 
@@ -12,6 +12,8 @@ pub struct Step {
     pub wires: Set,
     pub ports: Set,
     pub parts: Vec<usize>,
+    /// The arrows of parties that it goes without, and that therefore must not be there.
+    skips: Set,
     /// Each wire after those that its value depends on.
     flow: Vec<usize>,
 }
@@ -20,8 +22,9 @@ impl Step {
     /// Every connected set of wires on which all parts agree, but for those that never fire.
     pub fn all(net: &Net) -> Vec<Step> {
         let mut found = BTreeSet::new();
-        for wire in 0..net.source.len() {
-            grow(net, 1 << wire, set_of(0..wire), &mut found);
+        let moves: Vec<_> = net.parts.iter().map(|part| (part.ends(), part.moves())).collect();
+        for &wire in net.parts.iter().flat_map(|part| &part.ins) {
+            grow(&moves, 1 << wire, set_of(0..wire), &mut found);
         }
         found.into_iter().filter_map(|wires| Step::new(net, wires)).collect()
     }
@@ -46,11 +49,19 @@ impl Step {
             waiting &= !(1 << wire);
         }
         let ports = set_of(parts.iter().copied()) & (net.inputs | net.outputs);
-        matters.then_some(Step { wires, ports, parts, flow })
+        let skips = parts.iter().fold(0, |all, &part| all | net.parts[part].mustered()) & !wires;
+        matters.then_some(Step { wires, ports, parts, skips, flow })
     }
 
     pub fn is_guarded(&self, net: &Net) -> bool {
         self.parts.iter().any(|&part| net.parts[part].kind.is_guard())
+    }
+
+    /// Whether it has just the parties that are there, and each part allows it.
+    pub fn is_possible(&self, net: &Net, state: &State) -> bool {
+        self.wires & state.absent == 0
+            && self.skips & !state.absent == 0
+            && self.is_admitted(net, state)
     }
 
     pub fn is_admitted(&self, net: &Net, state: &State) -> bool {
@@ -59,25 +70,32 @@ impl Step {
 
     /// The value on each wire, given what each input and each part with memory has in `store`.
     /// `None` if a guard fails.
-    pub fn values(&self, net: &Net, store: impl Fn(usize) -> Data) -> Option<Vec<Data>> {
+    pub fn values(
+        &self,
+        net: &Net,
+        present: &[usize],
+        store: impl Fn(usize) -> Data,
+    ) -> Option<Vec<Data>> {
         let mut values = vec![Data::Unknown; net.source.len()];
         for &wire in &self.flow {
             let source = net.source[wire];
-            values[wire] = net.parts[source].gives(wire, self.wires, || store(source), &values);
+            let rank = |wire| net.rank(wire, present);
+            values[wire] =
+                net.parts[source].gives(wire, self.wires, || store(source), rank, &values);
         }
         let passes = self.parts.iter().all(|&part| net.parts[part].passes(self.wires, &values));
         passes.then_some(values)
     }
 
-    /// Whether its guards can pass.
+    /// Whether its guards can pass, whoever will be present.
     pub fn is_passable(&self, net: &Net, store: impl Fn(usize) -> Data) -> bool {
-        !self.is_guarded(net) || self.values(net, store).is_some()
+        !self.is_guarded(net) || self.values(net, &[], store).is_some()
     }
 
     pub fn fire(&self, net: &Net, state: &State, values: &[Data]) -> State {
         let mut next = state.clone();
         for &part in &self.parts {
-            next[part] =
+            next.memories[part] =
                 net.parts[part].after(&state[part], self.wires, |wire| values[wire].clone());
         }
         next
@@ -87,16 +105,26 @@ impl Step {
     pub fn foresee(&self, net: &Net, state: &State) -> State {
         let mut next = state.clone();
         for &part in &self.parts {
-            next[part] = net.parts[part].foresee(&state[part], self.wires);
+            next.memories[part] = net.parts[part].foresee(&state[part], self.wires);
         }
         next
     }
 
+    /// How much a part dislikes this step, if it has preferences and takes part.
+    fn reluctance(&self, net: &Net, part: &Part, present: &[usize]) -> Option<(usize, usize)> {
+        match part.kind {
+            Kind::Priority => net.rank(part.ins[part.entry(self.wires)?], present),
+            Kind::Lossy => Some((part.entry(self.wires)?, part.exit(self.wires).is_none().into())),
+            _ => None,
+        }
+    }
+
     /// Whether some `lossy()` or `priority()` of both steps prefers this one, and none the other.
-    pub fn beats(&self, other: &Step, net: &Net) -> bool {
+    fn beats(&self, other: &Step, net: &Net, present: &[usize]) -> bool {
         let ranks = || {
-            let parts = self.parts.iter().map(|&part| &net.parts[part]);
-            parts.filter_map(|part| part.reluctance(self.wires).zip(part.reluctance(other.wires)))
+            self.parts.iter().map(|&part| &net.parts[part]).filter_map(|part| {
+                self.reluctance(net, part, present).zip(other.reluctance(net, part, present))
+            })
         };
         ranks().any(|(own, others)| own < others) && ranks().all(|(own, others)| own <= others)
     }
@@ -135,10 +163,14 @@ impl Step {
 
 /// The steps that no other beats. Preferences never block, so where steps beat each other in a
 /// circle, any of them may fire.
-pub fn preferred<'a, T>(net: &Net, steps: Vec<(&'a Step, T)>) -> Vec<(&'a Step, T)> {
+pub fn preferred<'a, T>(
+    net: &Net,
+    present: &[usize],
+    steps: Vec<(&'a Step, T)>,
+) -> Vec<(&'a Step, T)> {
     let all = || 0..steps.len();
     let mut above: Vec<Set> = all()
-        .map(|low| set_of(all().filter(|&high| steps[high].0.beats(steps[low].0, net))))
+        .map(|low| set_of(all().filter(|&high| steps[high].0.beats(steps[low].0, net, present))))
         .collect();
     for middle in all() {
         for low in all() {
@@ -154,21 +186,20 @@ pub fn preferred<'a, T>(net: &Net, steps: Vec<(&'a Step, T)>) -> Vec<(&'a Step, 
     numbered.filter_map(|(index, step)| has(top, index).then_some(step)).collect()
 }
 
-/// Finds every way to decide the other ends of the parts that the `firing` wires touch.
-fn grow(net: &Net, firing: Set, silent: Set, found: &mut BTreeSet<Set>) {
-    let unsettled = net.parts.iter().find(|part| {
-        let ends = part.ends();
-        ends & firing != 0
-            && (ends & !(firing | silent) != 0 || !part.moves().contains(&(ends & firing)))
+/// Finds every way to decide the other ends of the parts that the `firing` wires touch. Each part is
+/// given by its ends and its moves.
+fn grow(parts: &[(Set, Vec<Set>)], firing: Set, silent: Set, found: &mut BTreeSet<Set>) {
+    let unsettled = parts.iter().find(|(ends, moves)| {
+        ends & firing != 0 && (ends & !(firing | silent) != 0 || !moves.contains(&(ends & firing)))
     });
-    let Some(part) = unsettled else {
+    let Some((ends, moves)) = unsettled else {
         found.insert(firing);
         return;
     };
-    for chosen in part.moves() {
-        let rest = part.ends() & !chosen;
+    for &chosen in moves {
+        let rest = ends & !chosen;
         if chosen & silent == 0 && rest & firing == 0 {
-            grow(net, firing | chosen, silent | rest, found);
+            grow(parts, firing | chosen, silent | rest, found);
         }
     }
 }

@@ -6,8 +6,9 @@ use super::data::Data;
 use super::ending::Ending;
 use super::net::{Net, State};
 use super::part::Kind;
+use super::party::Admission;
 use super::step::{Step, preferred};
-use super::{Set, has, set_of};
+use super::{Set, has, members, set_of};
 use crate::values::Work;
 
 /// In how many calls in a row an arrow may be passed over before that counts as "for ever".
@@ -36,6 +37,8 @@ pub struct Report {
     pub work: Option<Work>,
     /// How many values exist afterwards.
     pub alive: usize,
+    /// The `len()` of each joiner.
+    pub parties: Vec<usize>,
 }
 
 /// Why a run of the model does not explain a report. Operations go by their ids.
@@ -47,6 +50,8 @@ pub enum Objection {
     WorkShouldBe(Work),
     AliveAtMost(usize),
     Starves(String),
+    JoinCannotEnd(Admission),
+    PartiesShouldBe(Vec<usize>),
 }
 
 /// A run of the model, part of the way through one call.
@@ -81,7 +86,7 @@ impl<'a> Tracker<'a> {
             ending: Ending::new(net),
             states: HashSet::from([net.start()]),
             pending: Vec::new(),
-            closed: 0,
+            closed: net.ports_of_parties(),
             passed_over: vec![0; net.source.len()],
             tries_with_copies: net.steps.iter().any(|step| step.tries_with_copies(net)),
         }
@@ -103,6 +108,23 @@ impl<'a> Tracker<'a> {
         self.closed |= 1 << port;
     }
 
+    pub fn is_vacant(&self, place: usize) -> bool {
+        self.states.iter().all(|state| !state.present.contains(&place))
+    }
+
+    /// Keeps the states in which a party that asks for this vacant place can get that answer.
+    pub fn join(&mut self, place: usize, answer: Admission) -> Result<(), Vec<Objection>> {
+        let before = self.closed;
+        for state in std::mem::take(&mut self.states) {
+            if let Some((state, closed)) = self.ending.join((&state, before), place, answer) {
+                self.states.insert(state);
+                self.closed = closed;
+            }
+        }
+        members(self.net.places[place].wires).for_each(|wire| self.passed_over[wire] = 0);
+        if self.states.is_empty() { Err(vec![Objection::JoinCannotEnd(answer)]) } else { Ok(()) }
+    }
+
     /// Lets every possible state run until no step is enabled, and keeps the runs that match the
     /// report. If none does, says what was wrong with each.
     pub fn observe(&mut self, report: &Report) -> Result<(), Vec<Objection>> {
@@ -121,12 +143,12 @@ impl<'a> Tracker<'a> {
             }
         };
         while let Some(mut run) = runs.pop() {
-            self.ending.cut_off(&mut run.state, self.closed);
+            self.ending.conclude(&mut run.state, self.closed);
             if !seen.insert(run.clone()) {
                 continue;
             }
             runs.extend(self.disconnect_one(&run, &outcomes));
-            let steps = preferred(self.net, self.enabled(&run));
+            let steps = preferred(self.net, &run.state.present, self.enabled(&run));
             if steps.is_empty() {
                 match self.judge(&run, &outcomes, report) {
                     Ok(()) => matching.push(run),
@@ -183,8 +205,8 @@ impl<'a> Tracker<'a> {
         };
         net.steps
             .iter()
-            .filter(|step| step.ports & !ready == 0 && step.is_admitted(net, &run.state))
-            .filter_map(|step| Some((step, step.values(net, store)?)))
+            .filter(|step| step.ports & !ready == 0 && step.is_possible(net, &run.state))
+            .filter_map(|step| Some((step, step.values(net, &run.state.present, store)?)))
             .collect()
     }
 
@@ -251,11 +273,14 @@ impl<'a> Tracker<'a> {
             }
             alive += usize::from(sends.is_some());
         }
-        for (part, memory) in self.net.parts.iter().zip(&run.state) {
-            if !matches!(part.kind, Kind::Scan) {
+        for (part, memory) in self.net.parts.iter().zip(&run.state.memories) {
+            let is_there = part.place.is_none_or(|place| run.state.present.contains(&place));
+            if is_there && !matches!(part.kind, Kind::Scan) {
                 alive += memory.held.iter().map(Data::size).sum::<usize>();
             }
         }
+        let parties = |joiner| self.ending.parties(&run.state, self.closed, joiner);
+        let parties: Vec<_> = members(self.net.joiners).map(parties).collect();
         let most_clones = if self.tries_with_copies { usize::MAX } else { run.work.clones };
         if report.work.is_some_and(|work| {
             work.calls != run.work.calls || !(run.work.clones..=most_clones).contains(&work.clones)
@@ -263,6 +288,8 @@ impl<'a> Tracker<'a> {
             Err(Objection::WorkShouldBe(run.work))
         } else if report.alive > alive {
             Err(Objection::AliveAtMost(alive))
+        } else if report.parties != parties {
+            Err(Objection::PartiesShouldBe(parties))
         } else {
             Ok(())
         }

@@ -1,5 +1,5 @@
 //! Threads and tasks mix every operation of both kinds of handle, selections, timeouts, cancellations
-//! and closes on stock connectors. Each value must be delivered, handed back or dropped exactly once,
+//! and closes on stock connectors, also while parties come and go. Each value must be delivered, handed back or dropped exactly once,
 //! and in order.
 //!
 //! `REO_STRESS_OPERATIONS` says how long to go on, and `REO_STRESS_SEED` is the first round's seed.
@@ -9,6 +9,7 @@ mod ledger;
 mod parties;
 mod selections;
 mod subjects;
+mod visits;
 
 use std::sync::Arc;
 use std::{env, thread};
@@ -43,14 +44,28 @@ fn setting(name: &str, default: u64) -> u64 {
 
 #[test]
 fn every_value_is_accounted_for() {
+    play(|rng, _, _| subjects::pick(rng), 1);
+}
+
+#[test]
+fn so_is_every_value_while_parties_come_and_go() {
+    // A join takes as long as many operations.
+    play(visits::pick, 20);
+}
+
+/// Makes a connector, and starts those who serve or visit it.
+type Pick = fn(&mut Rng, &Runtime, &Arc<Rival>) -> Subject;
+
+/// Plays rounds, until one in `share` of the operations that were asked for are done.
+fn play(pick: Pick, share: u64) {
     let (operations, first) =
-        (setting("REO_STRESS_OPERATIONS", 150_000), setting("REO_STRESS_SEED", 0));
+        (setting("REO_STRESS_OPERATIONS", 150_000) / share, setting("REO_STRESS_SEED", 0));
     let runtime = Builder::new_multi_thread().worker_threads(2).enable_time().build().unwrap();
     let mut totals = Totals::default();
     // Short runs have short rounds, so that they too meet every connector and many endings.
     let longest = (operations / 1000).clamp(100, 2000) as usize;
     while totals.operations < operations {
-        round(&runtime, first + totals.rounds, longest, &mut totals);
+        round(&runtime, pick, first + totals.rounds, longest, &mut totals);
         totals.rounds += 1;
     }
     println!("{totals:?}");
@@ -59,11 +74,11 @@ fn every_value_is_accounted_for() {
 }
 
 /// Starts a party, and gives a function that waits for its result.
-fn start<R: Send + 'static>(
+fn start<R: Send + 'static, F: Future<Output = R> + Send + 'static>(
     runtime: &Runtime,
     host: Host,
-    party: impl Future<Output = R> + Send + 'static,
-) -> impl FnOnce() -> R {
+    party: F,
+) -> impl FnOnce() -> R + use<R, F> {
     let (report, result) = oneshot::channel();
     let party = async move { drop(report.send(party.await)) };
     match host {
@@ -84,12 +99,13 @@ impl Drop for Round {
     }
 }
 
-fn round(runtime: &Runtime, seed: u64, longest: usize, totals: &mut Totals) {
-    let mut rng = Rng::with_seed(seed);
-    let Subject { name, inputs, outputs, delivery, buffered, workers } = subjects::pick(&mut rng);
+fn round(runtime: &Runtime, pick: Pick, seed: u64, longest: usize, totals: &mut Totals) {
+    let (mut rng, rival) = (Rng::with_seed(seed), Arc::new(Rival::new()));
+    let Subject { name, inputs, outputs, delivery, buffered, guests } =
+        pick(&mut rng, runtime, &rival);
     let _round = (Round(seed, name), Watchdog::named(format!("REO_STRESS_SEED={seed} on {name}")));
     let outputs_leave_early = rng.u8(..3) == 0;
-    let (output_count, rival) = (outputs.len(), Arc::new(Rival::new()));
+    let output_count = outputs.len();
 
     let (mut ledgers, mut producers, mut consumers) = (Vec::new(), Vec::new(), Vec::new());
     for port in inputs {
@@ -112,7 +128,8 @@ fn round(runtime: &Runtime, seed: u64, longest: usize, totals: &mut Totals) {
             let party = Party::new(&mut rng, &rival, buffered == Buffered::Both);
             let limit = (outputs_leave_early && rng.bool()).then(|| rng.usize(..longest));
             let consumer = start(runtime, party.host, party.consume(port, limit, gives_back));
-            consumers.push((output, sharers == 1 || !gives_back, consumer));
+            let is_ordered = delivery != Delivery::Unordered && (sharers == 1 || !gives_back);
+            consumers.push((output, is_ordered, consumer));
         }
     }
 
@@ -130,7 +147,7 @@ fn round(runtime: &Runtime, seed: u64, longest: usize, totals: &mut Totals) {
             arrivals[producer][number] |= 1 << output;
         }
     }
-    workers.into_iter().for_each(|worker| worker.join().unwrap());
+    guests.into_iter().for_each(|finish| finish(&fates));
     totals.rivals_met += rival.meetings();
 
     let copies = if delivery == Delivery::One { 1 } else { output_count as u32 };

@@ -51,6 +51,11 @@ impl Party {
         Self { host, rng: rng.fork(), rival: rival.clone(), is_buffered, task_futures }
     }
 
+    /// Another that lives on the same host.
+    pub fn fork(&mut self) -> Self {
+        Self { rng: self.rng.fork(), rival: self.rival.clone(), ..*self }
+    }
+
     /// Whether to use the handle for tasks, and whether cancelling its future must have no effect.
     fn pick_handle(&mut self) -> (bool, bool) {
         let is_for_tasks = self.rng.u8(..4) < self.task_futures;
@@ -74,12 +79,18 @@ impl Party {
     /// Polls a future once and, if it is pending, may let others run before it is given up.
     async fn dally<F: Future + Unpin>(&mut self, future: &mut F) -> Poll<F::Output> {
         let result = poll(future);
-        match (result.is_pending() && self.rng.bool(), self.host) {
-            (true, Host::Thread) => thread::yield_now(),
-            (true, Host::Task) => tokio::task::yield_now().await,
-            (false, _) => {}
+        if result.is_pending() && self.rng.bool() {
+            self.give_way().await;
         }
         result
+    }
+
+    /// Lets other threads or tasks run.
+    pub async fn give_way(&self) {
+        match self.host {
+            Host::Thread => thread::yield_now(),
+            Host::Task => tokio::task::yield_now().await,
+        }
     }
 
     /// Offers each value of the ledger once, until the port disconnects.
@@ -116,6 +127,29 @@ impl Party {
             port.close();
         }
         fates
+    }
+
+    /// Offers copies of a value until one is sent, or may have been. Tells which; `None` if the port disconnects.
+    pub async fn give(&mut self, port: &Sender<Item>, item: &Item) -> Option<bool> {
+        let for_tasks = port.clone().into_async();
+        loop {
+            match self.send(port, &for_tasks, item.clone()).await {
+                Sending::Done => return Some(true),
+                Sending::Unknown => return Some(false),
+                Sending::Back(_, true) => return None,
+                Sending::Dropped | Sending::Back(_, false) => {}
+            }
+        }
+    }
+
+    /// Tries until it has a value; `None` if the port disconnects.
+    pub async fn take(&mut self, port: &Receiver<Item>) -> Option<Item> {
+        let mut for_tasks = port.clone().into_async();
+        loop {
+            if let Some(item) = self.receive(port, &mut for_tasks, true).await.ok()? {
+                return Some(item);
+            }
+        }
     }
 
     async fn send(

@@ -2,13 +2,13 @@
 //! known size, and plain channels.
 
 use std::iter::zip;
-use std::thread::{self, JoinHandle};
+use std::thread;
 
 use fastrand::Rng;
 use reo_rt::connectors::*;
 use reo_rt::{Receiver, Sender};
 
-use super::ledger::Item;
+use super::ledger::{Fate, Item};
 use crate::support::connectors::composed::{Plain, Scheduled, Wire};
 
 mod composed {
@@ -30,6 +30,8 @@ use composed::*;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Delivery {
     One,
+    /// There is only one, at which values may overtake each other.
+    Unordered,
     All,
     /// Each output may miss it.
     Any,
@@ -49,8 +51,11 @@ pub struct Subject {
     pub outputs: Vec<Receiver<Item>>,
     pub delivery: Delivery,
     pub buffered: Buffered,
-    pub workers: Vec<JoinHandle<()>>,
+    pub guests: Vec<Guest>,
 }
+
+/// Waits for somebody who serves or visits the connector, and checks what it saw against the fates of all values.
+pub type Guest = Box<dyn FnOnce(&[Vec<Fate>])>;
 
 /// A field of a connector, whether it is one port or many.
 trait Ports<P> {
@@ -84,7 +89,7 @@ macro_rules! subject {
             outputs: connector.$outputs.all(),
             delivery: Delivery::$delivery,
             buffered: Buffered::$buffered,
-            workers: Vec::new(),
+            guests: Vec::new(),
         }
     }};
 }
@@ -116,8 +121,9 @@ pub fn pick(rng: &mut Rng) -> Subject {
 
 fn ordered_map(n: usize, window: usize) -> Subject {
     let OrderedMap { item, results, jobs, out } = OrderedMap::new(n, window);
-    let work = |(jobs, results): (Receiver<Item>, Sender<Item>)| {
-        thread::spawn(move || drop(jobs.iter().try_for_each(|job| results.send(job))))
+    let work = |(jobs, results): (Receiver<Item>, Sender<Item>)| -> Guest {
+        let worker = thread::spawn(move || drop(jobs.iter().try_for_each(|job| results.send(job))));
+        Box::new(|_| worker.join().unwrap())
     };
     Subject {
         name: "OrderedMap",
@@ -125,6 +131,6 @@ fn ordered_map(n: usize, window: usize) -> Subject {
         outputs: vec![out],
         delivery: Delivery::One,
         buffered: Buffered::Both,
-        workers: zip(jobs, results).map(work).collect(),
+        guests: zip(jobs, results).map(work).collect(),
     }
 }

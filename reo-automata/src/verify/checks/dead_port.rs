@@ -36,6 +36,8 @@ pub enum Cause {
     Exclusion(PartId, Vec<u32>),
     /// These parts run the same test on the same value, and would need different results.
     Contradiction(Vec<PartId>),
+    /// One of these parts always prefers another step.
+    PassedOver(Vec<PartId>),
     /// The part has no transition that would help.
     Missing,
 }
@@ -44,6 +46,37 @@ impl Connector<'_> {
     /// Looks for ports that can never fire, and groups them by cause.
     pub fn dead_ports(self, budget: &mut Budget) -> Verdict<Vec<DeadPorts>> {
         self.dead_ports_at(Precision::Coarse, budget)
+    }
+
+    /// Looks for ports that only preferences keep from firing. It gives `None` if those rule out no step.
+    pub fn passed_over_ports(self, budget: &mut Budget) -> Option<Verdict<Vec<DeadPorts>>> {
+        // Rounding long queues finds a run for every live port, and for some dead ones: count to confirm.
+        let mut precision = Precision::Coarse;
+        loop {
+            let mut model = Model::new(self, precision);
+            match model.follow_preferences(budget) {
+                Err(OverBudget) => return Some(Verdict::Open(Gap::Budget(0))),
+                Ok(()) if model.preferences == 0 => return None,
+                Ok(()) => {}
+            }
+            let mut dead: BTreeSet<PartId> = self.net.ports().iter().flatten().copied().collect();
+            stroll(&model, &mut dead, budget);
+            let must_confirm = precision == Precision::Coarse && !dead.is_empty() && rounds(&model);
+            // Folding a step would skip the state in which a preferred step is not yet enabled.
+            let mut space = Space::full(&model);
+            let ended = cross_off(&model, &mut space, &mut dead, budget);
+            if dead.is_empty() && must_confirm {
+                precision = Precision::Fine;
+            } else if ended.is_err() || dead.is_empty() {
+                return Some(Verdict::nothing(&model, &space, ended));
+            } else {
+                let cause = Cause::PassedOver(choosers(&model, &dead));
+                return Some(Verdict::Found(vec![DeadPorts {
+                    ports: Vec::from_iter(dead),
+                    cause,
+                }]));
+            }
+        }
     }
 
     fn dead_ports_at(self, precision: Precision, budget: &mut Budget) -> Verdict<Vec<DeadPorts>> {
@@ -61,9 +94,8 @@ impl Connector<'_> {
             let Ok(mut space) = Space::folding(&model, budget) else {
                 return Verdict::Open(Gap::Budget(0));
             };
-            let may_rest_on_rounding = precision == Precision::Coarse
-                && !dead.is_empty()
-                && model.slots.iter().any(|slot| slot.gauge.is_known() && !slot.gauge.is_exact());
+            let may_rest_on_rounding =
+                precision == Precision::Coarse && !dead.is_empty() && rounds(&model);
             let ended = cross_off(&model, &mut space, &mut dead, budget);
             // Rounding long queues finds a run for every live port, and for some dead ones: count to confirm.
             if dead.is_empty() && may_rest_on_rounding {
@@ -105,7 +137,9 @@ impl Cause {
             Self::Waits(wishes) | Self::NeverTogether(wishes) => {
                 wishes.iter().map(|(part, _)| *part).collect()
             }
-            Self::Loop(parts) | Self::Contradiction(parts) => parts.clone(),
+            Self::Loop(parts) | Self::Contradiction(parts) | Self::PassedOver(parts) => {
+                parts.clone()
+            }
             Self::Exclusion(part, _) => vec![*part],
             Self::Missing => Vec::new(),
         };
@@ -115,6 +149,20 @@ impl Cause {
         };
         parts.into_iter().map(written).collect()
     }
+}
+
+/// Whether some queue is not counted to its end.
+fn rounds(model: &Model) -> bool {
+    model.slots.iter().any(|slot| slot.gauge.is_known() && !slot.gauge.is_exact())
+}
+
+/// The parts that pass over steps of these ports. If none does, those that pass over any step.
+fn choosers(model: &Model, ports: &BTreeSet<PartId>) -> Vec<PartId> {
+    let beaten = model.rules.iter().filter(|rule| !rule.betters.is_empty());
+    let (own, others): (Vec<_>, Vec<_>) =
+        beaten.partition(|rule| rule.ports.iter().any(|port| ports.contains(port)));
+    let betters = if own.is_empty() { others } else { own }.into_iter().flat_map(|it| &it.betters);
+    Vec::from_iter(betters.map(|&(_, part)| part).collect::<BTreeSet<_>>())
 }
 
 /// Crosses off the ports of one run that takes each step at most once. That is often all of them,
@@ -210,7 +258,7 @@ impl<'m> Hopes<'m> {
     }
 
     fn cause(&self, port: PartId) -> Cause {
-        let Model { connector, slots, rules } = self.model;
+        let Model { connector, slots, rules, .. } = self.model;
         let named = |(slot, condition): (usize, Condition)| (slots[slot].part, condition);
         let own = rules.iter().filter(|rule| rule.ports.contains(&port));
         let Some(rule) = own.min_by_key(|rule| self.blocker(&rule.touches).is_some()) else {

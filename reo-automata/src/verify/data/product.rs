@@ -177,7 +177,7 @@ impl<'a> Labeller<'a> {
         target: usize,
         budget: &mut Budget,
     ) -> Result<Option<Transition>, OverBudget> {
-        let Model { connector, slots, rules } = self.model;
+        let Model { connector, slots, rules, .. } = self.model;
         let level = |part| {
             slots
                 .binary_search_by_key(&part, |slot| slot.part)

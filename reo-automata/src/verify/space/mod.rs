@@ -2,6 +2,7 @@
 
 mod gauge;
 mod model;
+mod preference;
 mod reduction;
 
 use std::collections::VecDeque;

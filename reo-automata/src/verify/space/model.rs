@@ -48,10 +48,13 @@ pub struct Rule {
     /// Whether more than the levels decides if it can fire.
     pub is_guarded: bool,
     /// Whether it takes an alternative that is not a part's first preference.
-    is_reluctant: bool,
+    pub(super) is_reluctant: bool,
     /// Whether it is just a step that reads a queue and then those that write it. It leads nowhere
     /// new, so it is never explored.
     pub(super) is_compound: bool,
+    /// The steps that go before it whenever their levels hold, each with the part that prefers them. Only a
+    /// model that [follows preferences](Model::follow_preferences) has any.
+    pub betters: Vec<(usize, PartId)>,
 }
 
 /// Rules are numbered as the connector's steps.
@@ -59,6 +62,8 @@ pub struct Model<'a> {
     pub connector: Connector<'a>,
     pub slots: Vec<Slot>,
     pub rules: Vec<Rule>,
+    /// How many [`Rule::betters`] there are in all.
+    pub preferences: usize,
 }
 
 impl<'a> Model<'a> {
@@ -91,6 +96,7 @@ impl<'a> Model<'a> {
                 is_guarded,
                 is_reluctant: false,
                 is_compound: false,
+                betters: Vec::new(),
             };
             for &Choice { part, alternative } in &step.choices {
                 if let Some(slot) = slot_of[part.index()] {
@@ -127,7 +133,7 @@ impl<'a> Model<'a> {
                     && readers.any(|(reader, _)| begins(connector, *reader, step))
             });
         }
-        Self { connector, slots, rules }
+        Self { connector, slots, rules, preferences: 0 }
     }
 
     pub fn start(&self) -> Vec<u32> {
@@ -149,11 +155,14 @@ impl<'a> Model<'a> {
     /// Whether the levels let a step fire, whatever its guards may say.
     pub fn allows(&self, step: usize, levels: &[u32]) -> bool {
         let rule = &self.rules[step];
-        !rule.is_compound && rule.touches.iter().all(|touch| self.holds(touch, levels))
+        let holds = |rule: &Rule| rule.touches.iter().all(|touch| self.holds(touch, levels));
+        !rule.is_compound
+            && holds(rule)
+            && !rule.betters.iter().any(|&(better, _)| holds(&self.rules[better]))
     }
 
     pub fn enabled(&self, levels: &[u32], budget: &mut Budget) -> Result<Vec<usize>, OverBudget> {
-        budget.spend(2 * self.rules.len())?;
+        budget.spend(2 * (self.rules.len() + self.preferences))?;
         Ok((0..self.rules.len()).filter(|&step| self.allows(step, levels)).collect())
     }
 

@@ -43,7 +43,7 @@ fn primitive(name: &str) -> Primitive {
         "seq" => (Kind::Seq, Many, Zero),
         _ => panic!("no primitive `{name}`"),
     };
-    Primitive { kind, inputs, outputs }
+    Primitive { kind, inputs, outputs, is_filled: false }
 }
 
 impl Circuit {
@@ -84,6 +84,7 @@ impl Circuit {
 
         let text = |name: &str| name.to_string().into();
         let site = |(name, _): &(&str, &str)| Site {
+            shape: None,
             name: text(name),
             mark: Mark::NAME,
             primitive: Some(primitive(name)),
@@ -93,11 +94,12 @@ impl Circuit {
             name: text("Circuit"),
             families: names
                 .iter()
-                .map(|name| Family { name: text(name), mark: Mark::NAME, len: None })
+                .map(|name| Family { name: text(name), mark: Mark::NAME, len: None, party: None })
                 .collect(),
             ports: directions.into(),
             sites: calls.iter().map(site).collect(),
             is_parallel: false,
+            parties: Vec::new().into(),
             body: Body::Circuit(Block { declares: Vec::new().into(), statements: chains.into() }),
         };
         let mut host = Sites { builder: Builder::new(100_000), sites: Vec::new() };

@@ -45,7 +45,8 @@ crate::reo! {
     ///
     /// It is a [`TokenBucket`](crate::connectors::TokenBucket) that needs no ticks: it starts full
     /// and holds no item. An interval of zero sets no limit. With `Duration::MAX`, only the first
-    /// burst passes.
+    /// burst passes. A `burst` of 1 keeps any two items a whole interval apart, so each late wake-up
+    /// lowers the rate; with 2, the next item makes up for it, as with a ticker.
     ///
     /// ```
     /// use std::time::Duration;

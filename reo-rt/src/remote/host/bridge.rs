@@ -1,20 +1,32 @@
 //! Operations on the real connector, with values that are serialised or elsewhere.
 
 use reo_automata::net::Kind;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::Waker;
 
-use super::tags::{Lost, Tag, Tagged, Trouble, untag};
-use crate::remote::codec::contained;
+use super::awaited::Cause;
+use super::custodian::Keeper;
+use super::tags::{Lost, Tag, Tagged, untag};
+use crate::remote::codec::{Codec, contained};
 use crate::remote::definition::Erased;
-use crate::remote::wire::{Payload, ValueId};
-use crate::remote::{Error, lock};
-use crate::scheduler::{Locked, Phase};
+use crate::remote::wire::{Format, Payload, ValueId};
+use crate::remote::{Config, Error, lock};
+use crate::scheduler::Locked;
 use crate::value::Slot;
 use crate::wait::{Operation, Status};
 
-pub(super) struct Bridge(pub Erased, pub Arc<Mutex<Trouble>>);
+pub(super) struct Bridge {
+    real: Erased,
+    format: Format,
+    keeper: Keeper,
+}
+
+/// A value to send.
+pub(super) enum Offered {
+    Inline(Payload),
+    /// It stays at its site.
+    Named(Tag),
+}
 
 /// Must be collected.
 pub(super) enum Pending {
@@ -34,18 +46,41 @@ pub(super) enum Completion {
     Failed(Error),
 }
 
+impl Pending {
+    fn operation(&self) -> &Operation {
+        let (Self::Operation(operation) | Self::Watch(operation)) = self;
+        operation
+    }
+
+    /// Tells whether the operation still waits; if not, nobody is woken.
+    pub fn wake_when_over(&self, waker: &Waker) -> bool {
+        self.operation().poll(waker).is_pending()
+    }
+
+    /// Its place in the order of arrival at its port.
+    pub fn turn(&self) -> u64 {
+        self.operation().turn()
+    }
+}
+
 impl Bridge {
+    pub fn new(real: Erased, config: &Config, keeper: &Keeper) -> Self {
+        Self { real, format: config.format, keeper: keeper.clone() }
+    }
+
+    pub fn codec(&self) -> (Codec, Format) {
+        (self.real.codec, self.format)
+    }
+
     pub fn kind(&self) -> Kind {
-        self.0.port.connector.layout.net.kind(self.0.port.part())
+        if self.real.port.socket.is_input { Kind::Input } else { Kind::Output }
     }
 
-    pub fn send(&self, payload: &Payload) -> Result<Pending, Error> {
-        Ok(self.post(contained(|| (self.0.codec.decode)(payload))?))
-    }
-
-    /// Sends a value that stays at its site.
-    pub fn send_by_name(&self, tag: Tag) -> Pending {
-        self.post(Slot::of(Tagged { value: Slot::empty(), tag: Arc::new(tag) }))
+    pub fn send(&self, offered: Offered) -> Result<Pending, Error> {
+        Ok(self.post(match offered {
+            Offered::Inline(it) => contained(|| (self.real.codec.decode)(&it, self.format))?,
+            Offered::Named(tag) => Slot::of(Tagged { value: Slot::empty(), tag: Arc::new(tag) }),
+        }))
     }
 
     pub fn receive(&self) -> Pending {
@@ -53,25 +88,18 @@ impl Bridge {
     }
 
     fn post(&self, mut value: Slot) -> Pending {
-        Pending::Operation(self.locked(|locked| locked.post(self.0.port.socket, &mut value, None)))
+        Pending::Operation(
+            self.locked(|locked| locked.post(self.real.port.socket, &mut value, None)),
+        )
     }
 
     pub fn watch(&self) -> Pending {
-        Pending::Watch(self.locked(|locked| locked.observe(self.0.port.socket)))
-    }
-
-    /// Tells whether the operation still waits; if not, nobody is woken.
-    pub fn wake_when_over(
-        &self,
-        (Pending::Operation(operation) | Pending::Watch(operation)): &Pending,
-        waker: &Waker,
-    ) -> bool {
-        operation.poll(waker).is_pending()
+        Pending::Watch(self.locked(|locked| locked.observe(self.real.port.socket)))
     }
 
     /// Takes an operation back, whether it has ended or not.
     pub fn collect(&self, pending: Pending) -> Completion {
-        let (Erased { port, codec }, mut value) = (&self.0, Slot::empty());
+        let (Erased { port, codec }, mut value) = (&self.real, Slot::empty());
         let status = self.locked(|locked| match pending {
             Pending::Watch(operation) => locked.withdraw(port.socket, &operation),
             Pending::Operation(operation) => locked.collect(port.socket, operation, &mut value),
@@ -90,35 +118,31 @@ impl Bridge {
                 (Status::Done, ..) if value.is::<Lost>() => {
                     return Err(value.get::<Lost>().0.clone());
                 }
-                (Status::Done, ..) => Completion::Value((codec.encode)(&value)?, tag.clone()),
+                (Status::Done, ..) => {
+                    Completion::Value((codec.encode)(&value, self.format)?, tag.clone())
+                }
             })
         });
         completion.unwrap_or_else(Completion::Failed)
     }
 
+    /// Whether a value on its way could make the refusal of an operation untrue, which came with this event.
+    pub fn may_yet_complete(&self, since: Cause) -> bool {
+        self.locked(|locked| {
+            let Some((layout, port)) = self.real.port.whereabouts(locked) else { return false };
+            lock(&self.keeper.awaited).holds_back_refusal(&layout, &mut locked.regions, port, since)
+        })
+    }
+
     pub fn close(&self) {
-        self.locked(|locked| locked.close(self.0.port.socket));
+        self.locked(|locked| locked.close(self.real.port.socket));
     }
 
     pub fn is_disconnected(&self) -> bool {
         matches!(self.collect(self.watch()), Completion::Disconnected)
     }
 
-    /// What has gone wrong within the connector.
-    pub fn trouble(&self) -> Option<Error> {
-        let poisoned = self.0.port.is_poisoned().then_some(Error::Poisoned);
-        let trouble = lock(&self.1);
-        poisoned.or(trouble.breakdown.clone()).or(trouble.has_lost_site.then_some(Error::SiteLost))
-    }
-
-    /// Releasing the lock resumes the panics of user code. The host lives on, to tell the sites.
     fn locked<R>(&self, work: impl FnOnce(&mut Locked<'_>) -> R) -> R {
-        let mut locked = self.0.port.connector.lock();
-        let result = work(&mut locked);
-        if lock(&self.1).breakdown.is_some() {
-            locked.stop(Phase::Abandoned);
-        }
-        let _reported_by_the_hook = catch_unwind(AssertUnwindSafe(|| drop(locked)));
-        result
+        self.keeper.locked(&self.real.port.connector, work)
     }
 }

@@ -1,33 +1,46 @@
 //! Lets a connector's functions and guards work on values that are elsewhere, or lost.
 
 use reo_automata::net::{Call, Flow, Net, PartId};
-use reo_automata::partition::RegionId;
+use std::any::Any;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use super::custodian::Keeper;
 use super::tags::{self, Lost, Tag, Trouble, retag, untag};
-use crate::region::{Agenda, Body, Finder};
+use crate::layout::Layout;
+use crate::region::{Agenda, Body, Finder, Regions};
 use crate::remote::{Error, lock};
-use crate::scheduler::Connector;
 use crate::time::Timer;
 use crate::value::{Function, SlotId, Values};
 
-/// Prepares a connector for being hosted.
-pub(super) fn install(connector: &Connector, trouble: &Arc<Mutex<Trouble>>) {
-    let (layout, mut locked) = (&connector.layout, connector.lock());
-    locked.recall_all();
-    locked.custodian = Some(Box::new(Keeper(trouble.clone())));
-    for (id, blueprint) in (0..).map(RegionId).zip(&layout.regions) {
-        let region = &mut locked.regions[id];
-        // A list would run guards without first finding out whether their values are worth fetching.
-        region.finder = Finder::Lazy(Agenda::new(blueprint, None));
-        region.state.values.copier = Some(tags::copy);
-        for (cell, purpose) in region.state.cells.iter_mut().zip(&blueprint.cells) {
-            cell.body = match std::mem::take(&mut cell.body) {
+/// Prepares parts for being hosted, or tells those that are of their new layout.
+pub(super) fn adopt(
+    layout: &Layout,
+    regions: &mut Regions,
+    parts: Range<u32>,
+    trouble: &Arc<Mutex<Trouble>>,
+) {
+    for part in parts.map(PartId) {
+        for place in layout.places(part) {
+            let region = &mut regions[place.region];
+            // A list would run guards without first finding out whether their values are worth fetching.
+            if region.state.values.copier.replace(tags::copy).is_none() {
+                region.finder =
+                    Finder::Lazy(Agenda::new(&layout.regions[place.region.index()], None));
+            }
+            let body = &mut regions.cell(place).body;
+            if let Body::Function(function, _) = body
+                && let Some(hosted) = (&mut **function as &mut dyn Any).downcast_mut::<Hosted>()
+            {
+                (hosted.part, hosted.net) = (part, layout.net.clone());
+                continue;
+            }
+            *body = match std::mem::take(body) {
                 Body::Function(inner, ended) => {
-                    let (part, net, trouble) = (purpose.part, layout.net.clone(), trouble.clone());
-                    let hosted = Hosted { inner, part, net, trouble, lent: Vec::new() };
-                    Body::Function(Box::new(hosted), ended)
+                    let (net, trouble) = (layout.net.clone(), trouble.clone());
+                    Body::Function(
+                        Box::new(Hosted { inner, part, net, trouble, lent: Vec::new() }),
+                        ended,
+                    )
                 }
                 other => other,
             };

@@ -28,7 +28,8 @@ struct Record {
 /// A reason why a value is being fetched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Transfer {
-    Delivery(SiteId, RequestId),
+    /// For this place in the answer to a request.
+    Delivery(SiteId, RequestId, usize),
     /// The host takes over a value from a site that is leaving.
     Handover(ValueId),
 }
@@ -98,8 +99,10 @@ impl Ledger {
     }
 
     pub fn remove_site(&mut self, site: SiteId) {
-        let deliveries =
-            self.transfers.keys().filter(|t| matches!(t, Transfer::Delivery(to, _) if *to == site));
+        let deliveries = self
+            .transfers
+            .keys()
+            .filter(|t| matches!(t, Transfer::Delivery(to, ..) if *to == site));
         for transfer in deliveries.copied().collect::<Vec<_>>() {
             self.finish(transfer);
         }
@@ -132,7 +135,7 @@ mod tests {
     const MAKER: SiteId = SiteId(1);
     const READER: SiteId = SiteId(2);
     const VALUE: ValueId = ValueId { origin: MAKER, serial: 1 };
-    const DELIVERY: Transfer = Transfer::Delivery(READER, RequestId(1));
+    const DELIVERY: Transfer = Transfer::Delivery(READER, RequestId(1), 0);
 
     #[test]
     fn a_value_is_forgotten_after_its_last_ticket_and_its_last_transfer() {

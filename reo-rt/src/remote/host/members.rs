@@ -1,96 +1,94 @@
 //! How sites come and go.
 
 use crossbeam_channel::Receiver;
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::ledger::Transfer;
 use super::{Event, Host, Notice};
 use crate::remote::Error;
-use crate::remote::network::{Inbox, Incoming, Outbox, Presence};
-use crate::remote::wire::{Address, Numbered, Payload, PortId, SiteId, ToHost, ToMember, ValueId};
+use crate::remote::link::Link;
+use crate::remote::wire::{
+    Address, Answer, Format, JoinerId, Message, Outcome, Payload, PortId, Request, SiteId, ToHost,
+    ToMember, ValueId,
+};
 
-/// Another site, for as long as its liveliness token is there.
+/// Another site, from when it is let in until its link ends.
 pub(super) struct Guest {
-    stage: Stage,
-    inbox: Inbox,
-    outbox: Outbox<ToMember>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    Seen,
-    Welcomed,
-    Joined(Address),
-    Dismissed,
+    link: Arc<Link>,
+    /// `None` once it has been told goodbye.
+    address: Option<Address>,
 }
 
 impl Host {
     pub(super) fn tell(&self, site: SiteId, message: ToMember) {
         match self.guests.get(&site) {
             _ if site == self.me => self.near.handle(message),
-            Some(Guest { stage: Stage::Joined(_), outbox, .. }) => outbox.send(message),
+            Some(Guest { link, address: Some(_) }) => _ = link.send(Message::ToMember(message)),
             _ => {}
         }
     }
 
+    pub(super) fn tell_all(&self, message: impl Fn() -> ToMember) {
+        self.guests.keys().chain([&self.me]).for_each(|&site| self.tell(site, message()));
+    }
+
     pub(super) fn address(&self, site: SiteId) -> Option<Address> {
-        match self.guests.get(&site) {
-            Some(Guest { stage: Stage::Joined(address), .. }) => Some(*address),
-            _ => (site == self.me).then_some(self.network.address),
+        let own = (site == self.me).then_some(self.network.address);
+        own.or_else(|| self.guests.get(&site)?.address)
+    }
+
+    pub(super) fn on_link(&mut self, link: &Arc<Link>, message: Option<Message>) {
+        let site = link.peer;
+        match (self.guests.get(&site), message) {
+            (Some(guest), _) if guest.link.id != link.id => link.close(),
+            (Some(Guest { address: None, .. }), Some(_)) => {}
+            (Some(_), Some(Message::ToHost(message))) => self.on_message(site, message),
+            (Some(_), _) => self.expel(site),
+            (None, Some(Message::ToHost(ToHost::Request(id, request)))) if site != self.me => {
+                let answer = Answer::from(self.admit(link, request));
+                link.send(Message::ToMember(ToMember::Answer(id, answer)));
+            }
+            (None, _) => link.close(),
         }
     }
 
-    pub(super) fn on_presence(&mut self, &Presence { site, alive, .. }: &Presence) {
-        if site == self.me {
-            return;
-        }
-        if alive {
-            let guest = || Guest {
-                stage: Stage::Seen,
-                inbox: Inbox::default(),
-                outbox: self.network.outbox(site),
-            };
-            self.guests.entry(site).or_insert_with(guest);
-        } else if self.guests.remove(&site).is_some() {
-            self.expel(site);
-        }
-    }
-
-    pub(super) fn on_frame(&mut self, site: SiteId, incoming: Incoming<ToHost>) {
-        let Some(guest) =
-            self.guests.get_mut(&site).filter(|guest| guest.stage != Stage::Dismissed)
-        else {
-            return;
+    fn admit(&mut self, link: &Arc<Link>, request: Request) -> Outcome {
+        let Request::Attach { definition, format, loopback } = request else {
+            return Outcome::Failed(Error::HostLost);
         };
-        if let Some(Numbered { message: ToHost::Hello(definition), .. }) = &incoming {
-            if let Some(difference) = definition.difference(&self.definition) {
-                return guest.outbox.greet(ToMember::Refused(Error::Mismatch(difference)));
-            }
-            if guest.stage == Stage::Seen {
-                guest.stage = Stage::Welcomed;
-            }
-            return guest.outbox.greet(ToMember::Welcome);
+        let other_format = (format != self.network.config.format).then(|| match format {
+            Format::Postcard => "the host has `Config::self_describing`, and it has not".into(),
+            Format::MessagePack => "it has `Config::self_describing`, and the host has not".into(),
+        });
+        if let Some(difference) = definition.difference(&self.definition).or(other_format) {
+            return Outcome::Failed(Error::Mismatch(difference));
         }
-        match (guest.inbox.accept(incoming), guest.stage) {
-            (Ok(None), _) => {}
-            (Ok(Some(ToHost::Join { loopback })), Stage::Welcomed) => {
-                guest.stage = Stage::Joined(Address { site, loopback });
-                self.fault
-                    .iter()
-                    .for_each(|fault| guest.outbox.send(ToMember::Fault(fault.clone())));
-            }
-            (Ok(Some(message)), Stage::Joined(_)) => self.on_message(site, message),
-            _ => self.expel(site),
-        }
+        let site = link.peer;
+        self.guests
+            .insert(site, Guest { link: link.clone(), address: Some(Address { site, loopback }) });
+        self.near.depot.add_neighbour(link);
+        self.fault.iter().for_each(|fault| self.tell(site, ToMember::Fault(fault.clone())));
+        Outcome::Done
     }
 
-    /// Gives up on a site that is lost, or whose messages make no sense.
+    /// Gives up on a site whose link has ended, or whose messages make no sense.
     pub(super) fn expel(&mut self, site: SiteId) {
+        if let Some(Guest { link, .. }) = self.guests.remove(&site) {
+            link.close();
+            self.near.depot.lose(&link);
+        }
         // First, so that closing one of its ports cannot hand it a value through another.
         self.abandon_operations(site);
         self.dismiss(site, Vec::new());
-        if self.ports.iter().any(|port| port.is_open_at(site)) {
+        let open = Vec::from_iter(
+            self.ports.values().filter(|port| port.is_open_at(site)).map(|it| it.joiner),
+        );
+        // While others can join, a party that leaves disconnects nobody.
+        if open.iter().any(|joiner| joiner.is_none_or(|it| self.joiners[it.0].is_closed)) {
             self.report(Error::SiteLost);
+        } else if !open.is_empty() {
+            self.tell_all(|| ToMember::PartiesLost);
         }
         self.close_ports(|owner| owner == Some(site));
     }
@@ -98,6 +96,7 @@ impl Host {
     pub(super) fn on_leave(&mut self, site: SiteId) {
         if site == self.me {
             self.closing = Some(Instant::now() + self.network.config.lease);
+            (0..self.joiners.len()).for_each(|joiner| self.close_joiner(JoinerId(joiner)));
             return self.close_ports(|owner| owner.is_none_or(|owner| owner == site));
         }
         self.close_ports(|owner| owner == Some(site));
@@ -106,13 +105,13 @@ impl Host {
         for value in self.ledger.owed_by(site) {
             self.ledger.start(Transfer::Handover(value), value, self.me);
             let notify = self.notify.clone();
-            let arrived = move |payload| drop(notify.send(Notice::HandedOver(value, payload)));
+            let arrived = move |payload| drop(notify.send(Notice::Arrived(value, payload)));
             self.near.depot.obtain(value, self.address(site), arrived);
         }
         self.leaving.insert(site);
     }
 
-    pub(super) fn on_handover(&mut self, value: ValueId, payload: Option<Payload>) {
+    pub(super) fn take_over(&mut self, value: ValueId, payload: Option<Payload>) {
         if let Some(payload) = payload.filter(|_| self.ledger.contains(value)) {
             self.near.depot.hold(value, payload);
             self.ledger.enter(value, self.me);
@@ -135,7 +134,7 @@ impl Host {
     fn dismiss(&mut self, site: SiteId, ended: Vec<PortId>) {
         self.tell(site, ToMember::Goodbye { ended });
         if let Some(guest) = self.guests.get_mut(&site) {
-            guest.stage = Stage::Dismissed;
+            guest.address = None;
         }
         self.leaving.remove(&site);
         self.ledger.remove_site(site);
@@ -143,23 +142,22 @@ impl Host {
 
     /// Whether a host whose own site has left still has values to deliver.
     pub(super) fn is_needed(&self, deadline: Instant) -> bool {
-        self.ledger.has_transfers()
-            || (Instant::now() < deadline && self.ports.iter().any(|port| port.may_deliver()))
+        self.has_transfers()
+            || (Instant::now() < deadline && self.ports.values().any(|port| port.may_deliver()))
     }
 
     pub(super) fn shut_down(&mut self, events: &Receiver<Event>) {
         let ended = self.ended_ports();
-        self.guests.retain(|_, guest| matches!(guest.stage, Stage::Joined(_) | Stage::Dismissed));
         for site in self.guests.keys().copied().collect::<Vec<_>>() {
             self.dismiss(site, ended.clone());
         }
-        // The end of the host's token could overtake its last messages, so the others go first.
+        // Each site ends its link once it has had the goodbye, which may have to be sent again.
         let deadline = Instant::now() + self.network.config.lease;
         while !self.guests.is_empty()
             && let Ok(event) = events.recv_deadline(deadline)
         {
-            if let Event::Presence(Presence { site, alive: false, .. }) = event {
-                self.guests.remove(&site);
+            if let Event::Far(link, None) = event {
+                self.guests.remove(&link.peer);
             }
         }
     }

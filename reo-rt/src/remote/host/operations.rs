@@ -1,119 +1,119 @@
-//! Claims, sends and receives on behalf of sites.
+//! Sends and receives on behalf of sites.
 
 use crossbeam_channel::Sender;
-use std::sync::{Arc, Mutex};
+use reo_automata::net::Kind;
+use std::collections::VecDeque;
+use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::time::Instant;
 
-use super::bridge::{Bridge, Completion, Pending};
+use super::awaited::Cause;
+use super::bridge::{Bridge, Completion, Offered, Pending};
 use super::ledger::Transfer;
 use super::source::Source;
-use super::tags::{Name, Tag, Trouble};
+use super::tags::{Name, Tag};
 use super::{Host, Notice};
-use crate::remote::Error;
-use crate::remote::definition::Erased;
 use crate::remote::wire::{
-    Answer, Offer, Outcome, Patience, PortId, Request, RequestId, SiteId, ToMember, ValueId,
+    Answer, Delivery, Offer, Outcome, Patience, PortId, Request, RequestId, SiteId, ToMember,
+    ValueId, batch_has_room,
 };
-use reo_automata::net::Kind;
+use crate::remote::{Error, lock};
 
-pub(super) struct Port {
-    bridge: Bridge,
-    owner: Option<SiteId>,
-    closed: bool,
+/// Whose request it is.
+pub(super) type Ticket = (SiteId, RequestId);
+
+/// The operations of one request, which are posted one after the other.
+pub(super) struct Batch {
+    bridge: Arc<Bridge>,
+    patience: Patience,
+    work: Work,
+    answer: Answer,
+    /// The large value of the send that is posted.
+    offer: Option<ValueId>,
 }
 
-impl Port {
-    pub fn new(port: Erased, trouble: Arc<Mutex<Trouble>>) -> Self {
-        Self { bridge: Bridge(port, trouble), owner: None, closed: false }
-    }
-
-    pub fn is_open_at(&self, site: SiteId) -> bool {
-        self.owner == Some(site) && !self.closed
-    }
-
-    pub fn may_deliver(&self) -> bool {
-        self.bridge.kind() == Kind::Output && !self.bridge.is_disconnected()
-    }
-
-    pub fn trouble(&self) -> Option<Error> {
-        self.bridge.trouble()
-    }
+/// Why a request is not withdrawn yet.
+pub(super) enum Deferral {
+    /// It may not wait, but a step that has been put off might let it through.
+    Refusal(Cause),
+    /// Its step lacks only its own value. Or else a send with a short time-out would never succeed.
+    OwnValue(ValueId),
 }
 
-pub(super) struct Operation {
-    port: PortId,
-    pending: Pending,
+enum Work {
+    Send(VecDeque<Offered>),
+    Receive { limit: usize, bytes: usize },
+    Watch,
 }
 
-struct Ready(Sender<Notice>, SiteId, RequestId);
+struct Ready(Sender<Notice>, Ticket);
 
 impl Wake for Ready {
     fn wake(self: Arc<Self>) {
-        let _ = self.0.send(Notice::Ready(self.1, self.2));
+        let _ = self.0.send(Notice::Ready(self.1));
     }
 }
 
 impl Host {
-    pub(super) fn on_request(&mut self, site: SiteId, id: RequestId, request: Request) {
-        let owned = |port: PortId| self.ports.get(port.0).filter(|port| port.owner == Some(site));
+    pub(super) fn on_request(&mut self, ticket @ (site, _): Ticket, request: Request) {
+        let owned = |port| self.ports.get(&port).filter(|port| port.owner == Some(site));
         let usable = |port, kind| owned(port).is_some_and(|port| port.bridge.kind() == kind);
-        match request {
-            _ if self.pending.contains_key(&(site, id)) => self.expel(site),
-            Request::Claim(port) if port.0 < self.ports.len() => {
-                let outcome = match &mut self.ports[port.0] {
-                    Port { owner: Some(_), .. } => Outcome::Failed(Error::Claimed),
-                    Port { closed: true, .. } => Outcome::Failed(Error::HostLost),
-                    Port { owner, .. } => {
-                        *owner = Some(site);
-                        Outcome::Done
-                    }
-                };
-                self.answer(site, id, outcome);
+        let (port, patience, work) = match request {
+            _ if self.pending.contains_key(&ticket) => return self.expel(site),
+            Request::Claim(port) if self.ports.contains_key(&port) => {
+                return self.claim(ticket, port);
             }
-            Request::Send(port, patience, offer) if usable(port, Kind::Input) => {
-                let Some(sent) = self.send(site, port, offer) else { return self.expel(site) };
-                match sent {
-                    // In one process, this is the call that the panic would have unwound.
-                    Ok(pending) if self.ports[port.0].trouble() == Some(Error::Poisoned) => {
-                        self.ports[port.0].bridge.collect(pending);
-                        self.report(Error::Poisoned);
-                        self.answer(site, id, Outcome::Disconnected);
-                    }
-                    Ok(pending) => self.post(site, id, port, patience, pending),
-                    Err(error) => self.answer(site, id, Outcome::Failed(error)),
-                }
+            Request::Send(port, ..)
+            | Request::Receive(port, ..)
+            | Request::Watch(port)
+            | Request::Close(port)
+                if self.is_forgotten(port) =>
+            {
+                return self.answer(ticket, Outcome::Disconnected);
             }
-            Request::Receive(port, patience) if usable(port, Kind::Output) => {
-                let pending = self.ports[port.0].bridge.receive();
-                self.post(site, id, port, patience, pending);
+            Request::Send(port, patience, offers) if usable(port, Kind::Input) => {
+                let offered = offers.into_iter().map(|offer| self.enter(site, port, offer));
+                let Some(offered) = offered.collect() else { return self.expel(site) };
+                (port, patience, Work::Send(offered))
+            }
+            Request::Receive(port, patience, limit) if usable(port, Kind::Output) => {
+                (port, patience, Work::Receive { limit, bytes: 0 })
             }
             Request::Watch(port) if owned(port).is_some() => {
-                let pending = self.ports[port.0].bridge.watch();
-                self.post(site, id, port, Patience::UntilWithdrawn, pending);
+                (port, Patience::UntilWithdrawn, Work::Watch)
             }
             Request::Close(port) if owned(port).is_some() => {
                 self.close(port);
-                self.answer(site, id, Outcome::Done);
+                return self.answer(ticket, Outcome::Done);
             }
             Request::AwaitEnd => {
-                self.awaiting_end.push((site, id));
-                self.announce_end();
+                self.awaiting_end.push(ticket);
+                return self.announce_end();
             }
-            _ => self.expel(site),
-        }
+            Request::Join(joiner, arguments) if joiner.0 < self.joiners.len() => {
+                let outcome = self.join(site, joiner, &arguments);
+                return self.answer(ticket, outcome);
+            }
+            Request::CloseJoiner(joiner) if joiner.0 < self.joiners.len() => {
+                self.close_joiner(joiner);
+                return self.answer(ticket, Outcome::Done);
+            }
+            Request::CountParties(joiner) if joiner.0 < self.joiners.len() => {
+                return self.answer(ticket, Outcome::Counted(self.joiners[joiner.0].real.len()));
+            }
+            _ => return self.expel(site),
+        };
+        let bridge = self.ports[&port].bridge.clone();
+        self.advance(
+            ticket,
+            Batch { bridge, patience, work, answer: Outcome::Done.into(), offer: None },
+        );
     }
 
-    /// Posts a send, or gives `None` if the identifier of its value is in use.
-    fn send(
-        &mut self,
-        origin: SiteId,
-        port: PortId,
-        offer: Offer,
-    ) -> Option<Result<Pending, Error>> {
-        let bridge = &self.ports[port.0].bridge;
+    /// `None` if the identifier of the value is in use.
+    fn enter(&mut self, origin: SiteId, port: PortId, offer: Offer) -> Option<Offered> {
         let (value, verdicts) = match offer {
-            Offer::Inline(payload) => return Some(bridge.send(&payload)),
+            Offer::Inline(payload) => return Some(Offered::Inline(payload)),
             Offer::Kept { serial, verdicts } => (ValueId { origin, serial }, verdicts),
         };
         if self.ledger.contains(value) {
@@ -121,34 +121,158 @@ impl Host {
         }
         self.ledger.enter(value, origin);
         let (holder, depot) = (self.address(origin), self.near.depot.clone());
-        let source = Source::new(value, holder, bridge.0.codec, depot, self.notify.clone());
+        let codec = self.ports[&port].bridge.codec();
+        let source = Source::new(value, holder, codec, depot, self.notify.clone());
         let name = Name::new(value, self.notify.clone());
-        Some(Ok(bridge.send_by_name(Tag::new(name, verdicts, source))))
+        Some(Offered::Named(Tag::new(name, verdicts, source)))
     }
 
-    fn post(
-        &mut self,
-        site: SiteId,
-        id: RequestId,
-        port: PortId,
-        patience: Patience,
-        pending: Pending,
-    ) {
-        let waker = Arc::new(Ready(self.notify.clone(), site, id));
-        if patience == Patience::UntilWithdrawn
-            && self.ports[port.0].bridge.wake_when_over(&pending, &Waker::from(waker))
+    /// Posts operations until one waits, or the request has been answered.
+    fn advance(&mut self, ticket: Ticket, mut batch: Batch) {
+        while let Some(pending) = self.post(&mut batch) {
+            let waker = || Waker::from(Arc::new(Ready(self.notify.clone(), ticket)));
+            let refusal = (batch.patience == Patience::None)
+                .then(|| Deferral::Refusal(lock(&self.keeper.awaited).cause()));
+            // A batch that has received something takes only what is at hand.
+            if batch.answer.received.is_empty()
+                && refusal.as_ref().is_none_or(|it| self.defers(&batch, it))
+                && pending.wake_when_over(&waker())
+            {
+                self.deferred.extend(refusal.map(|it| (ticket, it)));
+                self.pending.insert(ticket, (batch, pending));
+                return;
+            }
+            if !self.collect(ticket, &mut batch, pending) {
+                break;
+            }
+        }
+        self.answer(ticket, batch.answer);
+    }
+
+    /// Posts the next operation, if there is one and it has not failed already.
+    fn post(&mut self, Batch { bridge, work, answer, offer, .. }: &mut Batch) -> Option<Pending> {
+        let sent = match work {
+            Work::Send(offered) => {
+                let next = offered.pop_front()?;
+                *offer = if let Offered::Named(tag) = &next { tag.name() } else { None };
+                bridge.send(next)
+            }
+            &mut Work::Receive { limit, bytes } => {
+                let count = answer.received.len();
+                return (count < limit && batch_has_room(count, bytes)).then(|| bridge.receive());
+            }
+            Work::Watch => return Some(bridge.watch()),
+        };
+        answer.outcome = match sent {
+            // In one process, this is the call that the panic would have unwound.
+            Ok(pending) if self.trouble() == Some(Error::Poisoned) => {
+                bridge.collect(pending);
+                self.report(Error::Poisoned);
+                Outcome::Disconnected
+            }
+            Ok(pending) => return Some(pending),
+            Err(error) => Outcome::Failed(error),
+        };
+        None
+    }
+
+    /// Takes an operation back, and tells whether the next may follow.
+    fn collect(&mut self, (site, id): Ticket, batch: &mut Batch, pending: Pending) -> bool {
+        let Batch { bridge, work, answer, .. } = batch;
+        let transfer = Transfer::Delivery(site, id, answer.received.len());
+        let delivery = match (bridge.collect(pending), &*work) {
+            (Completion::Sent, _) => {
+                answer.sent += 1;
+                return true;
+            }
+            (Completion::Named(value), _) => self.deliver(transfer, site, value),
+            (Completion::Value(payload, _), _)
+                if payload.len() <= self.network.config.inline_up_to =>
+            {
+                Delivery::Inline(payload)
+            }
+            (Completion::Value(payload, tag), _) => {
+                // A large value made by a user function: from here on its clones share one name.
+                let value = self.near.depot.hold_new(payload);
+                self.ledger.enter(value, self.me);
+                tag.unwrap_or_default().christen(Name::new(value, self.notify.clone()));
+                self.deliver(transfer, site, value)
+            }
+            (Completion::Failed(error), Work::Receive { .. }) => Delivery::Failed(error),
+            (Completion::Failed(error), _) => {
+                answer.outcome = Outcome::Failed(error);
+                return false;
+            }
+            (Completion::Withdrawn, _) => {
+                answer.outcome = Outcome::Withdrawn;
+                return false;
+            }
+            (Completion::Disconnected, _) => {
+                self.report_trouble();
+                answer.outcome = Outcome::Disconnected;
+                return false;
+            }
+        };
+        if let Some(deadline) = &mut self.closing {
+            *deadline = Instant::now() + self.network.config.lease;
+        }
+        if let Work::Receive { bytes, .. } = work {
+            *bytes += delivery.inline_bytes();
+        }
+        answer.received.push(delivery);
+        true
+    }
+
+    fn deliver(&mut self, transfer: Transfer, reader: SiteId, value: ValueId) -> Delivery {
+        let holder = self.ledger.start(transfer, value, reader);
+        Delivery::Kept(value, holder.and_then(|holder| self.address(holder)))
+    }
+
+    /// Goes on with a request whose operation has ended.
+    pub(super) fn on_ready(&mut self, ticket: Ticket) {
+        if let Some(Deferral::OwnValue(_)) = self.deferred.remove(&ticket) {
+            return self.conclude(ticket);
+        }
+        let Some((mut batch, pending)) = self.pending.remove(&ticket) else { return };
+        match self.collect(ticket, &mut batch, pending) {
+            true => self.advance(ticket, batch),
+            false => self.answer(ticket, batch.answer),
+        }
+    }
+
+    pub(super) fn withdraw(&mut self, ticket: Ticket) {
+        let Some((batch, _)) = self.pending.get(&ticket) else { return };
+        match batch.offer.map(Deferral::OwnValue).filter(|it| self.defers(batch, it)) {
+            Some(deferral) => _ = self.deferred.insert(ticket, deferral),
+            None => self.conclude(ticket),
+        }
+    }
+
+    fn defers(&self, batch: &Batch, deferral: &Deferral) -> bool {
+        match *deferral {
+            Deferral::Refusal(since) => batch.bridge.may_yet_complete(since),
+            Deferral::OwnValue(value) => lock(&self.keeper.awaited).contains(value),
+        }
+    }
+
+    pub(super) fn end_deferrals(&mut self) {
+        while let Some((&ticket, _)) = self.deferred.iter().find(|(ticket, deferral)| {
+            self.pending.get(ticket).is_none_or(|(batch, _)| !self.defers(batch, deferral))
+        }) {
+            self.deferred.remove(&ticket);
+            self.conclude(ticket);
+        }
+    }
+
+    /// Answers a request with what has become of it so far.
+    fn conclude(&mut self, ticket: Ticket) {
+        let Some((mut batch, pending)) = self.pending.remove(&ticket) else { return };
+        if self.collect(ticket, &mut batch, pending)
+            && matches!(&batch.work, Work::Send(offered) if !offered.is_empty())
         {
-            self.pending.insert((site, id), Operation { port, pending });
-        } else {
-            self.complete(site, id, Operation { port, pending });
+            batch.answer.outcome = Outcome::Withdrawn;
         }
-    }
-
-    /// Answers a request with what has become of it, and withdraws it if it still waits.
-    pub(super) fn conclude(&mut self, site: SiteId, id: RequestId) {
-        if let Some(operation) = self.pending.remove(&(site, id)) {
-            self.complete(site, id, operation);
-        }
+        self.answer(ticket, batch.answer);
     }
 
     /// Latest first, so that withdrawing one send cannot let the next one fire.
@@ -156,88 +280,13 @@ impl Host {
         self.awaiting_end.retain(|&(waiter, _)| waiter != site);
         let mut abandoned: Vec<_> =
             self.pending.extract_if(|&(owner, _), _| owner == site).collect();
-        abandoned.sort_unstable_by_key(|&((_, id), _)| id);
-        for (_, Operation { port, pending }) in abandoned.into_iter().rev() {
-            self.ports[port.0].bridge.collect(pending);
+        abandoned.sort_unstable_by_key(|(_, (_, pending))| pending.turn());
+        for (_, (batch, pending)) in abandoned.into_iter().rev() {
+            batch.bridge.collect(pending);
         }
     }
 
-    fn complete(&mut self, site: SiteId, id: RequestId, Operation { port, pending }: Operation) {
-        let completion = self.ports[port.0].bridge.collect(pending);
-        if let (
-            Some(deadline),
-            Completion::Named(_) | Completion::Value(..) | Completion::Failed(_),
-        ) = (&mut self.closing, &completion)
-        {
-            *deadline = Instant::now() + self.network.config.lease;
-        }
-        let outcome = match completion {
-            Completion::Sent => Outcome::Done,
-            Completion::Withdrawn => Outcome::Withdrawn,
-            Completion::Disconnected => {
-                self.report_trouble();
-                Outcome::Disconnected
-            }
-            Completion::Named(value) => return self.deliver(site, id, value),
-            Completion::Failed(error) => Outcome::Failed(error),
-            Completion::Value(payload, _) if payload.len() <= self.network.config.inline_up_to => {
-                Outcome::Received(payload)
-            }
-            Completion::Value(payload, tag) => {
-                // A large value made by a user function: from here on its clones share one name.
-                let value = self.near.depot.hold_new(payload);
-                self.ledger.enter(value, self.me);
-                tag.unwrap_or_default().christen(Name::new(value, self.notify.clone()));
-                return self.deliver(site, id, value);
-            }
-        };
-        self.answer(site, id, outcome);
-    }
-
-    fn deliver(&mut self, site: SiteId, id: RequestId, value: ValueId) {
-        let holder = self.ledger.start(Transfer::Delivery(site, id), value, site);
-        self.tell(
-            site,
-            ToMember::Answer(
-                id,
-                Answer::Fetch(value, holder.and_then(|holder| self.address(holder))),
-            ),
-        );
-    }
-
-    fn answer(&self, site: SiteId, id: RequestId, outcome: Outcome) {
-        self.tell(site, ToMember::Answer(id, Answer::Final(outcome)));
-    }
-
-    pub(super) fn close_ports(&mut self, of: impl Fn(Option<SiteId>) -> bool) {
-        for port in 0..self.ports.len() {
-            if of(self.ports[port].owner) {
-                self.close(PortId(port));
-            }
-        }
-    }
-
-    fn close(&mut self, port: PortId) {
-        let port = &mut self.ports[port.0];
-        port.closed = true;
-        port.bridge.close();
-        self.report_trouble();
-        self.announce_end();
-    }
-
-    fn announce_end(&mut self) {
-        if !self.awaiting_end.is_empty() && self.ports.iter().all(|port| port.closed) {
-            for (site, id) in std::mem::take(&mut self.awaiting_end) {
-                self.answer(site, id, Outcome::Done);
-            }
-        }
-    }
-
-    /// The ports on which an operation would fail even if the host stayed.
-    pub(super) fn ended_ports(&self) -> Vec<PortId> {
-        (0..self.ports.len())
-            .filter(|&port| self.ports[port].bridge.is_disconnected())
-            .map(PortId)
-            .collect()
+    pub(super) fn answer(&self, (site, id): Ticket, answer: impl Into<Answer>) {
+        self.tell(site, ToMember::Answer(id, answer.into()));
     }
 }

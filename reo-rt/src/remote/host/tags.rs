@@ -98,7 +98,7 @@ pub(super) fn away(slot: &Slot) -> Option<&Arc<Tag>> {
     tagged.value.is_empty().then_some(&tagged.tag)
 }
 
-/// Makes sure that a value is here, or tells why it never will be.
+/// Puts a value that has arrived in place of its name, or tells why there is none.
 pub(super) fn fetch(slot: &mut Slot, trouble: &Mutex<Trouble>) -> Result<(), Error> {
     if slot.is::<Lost>() {
         return Err(slot.get::<Lost>().0.clone());

@@ -1,17 +1,16 @@
-//! Finds the host, greets it until both directions work, and joins.
+//! Finds the host, and asks it to be let in.
 
 use crossbeam_channel::{Receiver, unbounded};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Weak};
+use std::time::Instant;
 
 use super::Member;
 use crate::remote::definition::Definition;
 use crate::remote::depot::Depot;
-use crate::remote::network::{Inbox, Network, Outbox, Presence};
-use crate::remote::wire::{Numbered, SiteId, ToHost, ToMember, VERSION};
-use crate::remote::{Error, lock, spawn};
-
-const GREETING_PERIOD: Duration = Duration::from_millis(20);
+use crate::remote::link::{Link, Stake};
+use crate::remote::network::{Network, Presence};
+use crate::remote::wire::{Message, Outcome, Request, SiteId, ToMember, VERSION};
+use crate::remote::{Error, spawn};
 
 pub(in crate::remote) fn attach(
     network: &Arc<Network>,
@@ -19,64 +18,41 @@ pub(in crate::remote) fn attach(
 ) -> Result<Arc<Member>, Error> {
     let deadline = Instant::now() + network.config.lease;
     let (report, presences) = unbounded();
-    network.watch("host/*", move |presence| drop(report.send(presence)))?;
+    network.watch_hosts(move |presence| drop(report.send(presence)))?;
     let host = find_host(&presences, deadline)?;
+    // A token that Zenoh is just giving to the subscriber may be missing from the answer to the query.
+    let announced = presences.try_iter().filter(|it| it.alive).map(|it| it.site);
+    if network.hosts()?.into_iter().chain(announced).any(|other| other != host) {
+        return Err(Error::NameTaken);
+    }
 
-    let joined = Arc::new(OnceLock::<Arc<Member>>::new());
-    let (greet, greetings) = unbounded();
-    let (member, inbox) = (joined.clone(), Mutex::new(Inbox::default()));
-    let (break_off, broken) = unbounded();
-    network.listen(move |sender, incoming| match (incoming, member.get()) {
-        _ if sender != host => {}
-        (Some(Numbered { message, .. }), None) => drop(greet.send(message)),
-        (None, None) => {}
-        (incoming, Some(member)) => {
-            // Held while the message is handled, since Zenoh may call this from several threads.
-            let mut inbox = lock(&inbox);
-            let over = match inbox.accept(incoming) {
-                Ok(None) => false,
-                Ok(Some(message)) => {
-                    let last = matches!(message, ToMember::Goodbye { .. });
-                    member.handle(message);
-                    last
-                }
-                Err(_) => true,
-            };
-            if over {
-                let _ = break_off.send(());
-            }
-        }
-    })?;
-    let depot = Depot::open(network, host)?;
-    network.announce(&format!("member/{}", host.0))?;
-
-    let outbox = network.outbox(host);
-    introduce(&outbox, definition, &greetings, deadline)?;
-    let outbox = Arc::new(outbox);
-    let to_host = outbox.clone();
-    let member = joined
-        .get_or_init(|| Member::new(network.clone(), depot, move |message| to_host.send(message)))
-        .clone();
-    outbox.send(ToHost::Join { loopback: network.address.loopback });
-
-    let watched = member.clone();
-    spawn("reo-watch", move || {
-        await_loss(host, &presences, &broken);
-        watched.end(Vec::new());
-        // The host sees this site's token go, and Zenoh does not try to reconnect.
-        watched.network.close();
+    let depot = Depot::new(network, host);
+    network.accept(depot.handler(|_, _| {}));
+    let member = Arc::new_cyclic(|member: &Weak<Member>| {
+        let member = member.clone();
+        let handler = depot.handler(move |link, message| {
+            member.upgrade().inspect(|member| on_message(member, link, message));
+        });
+        let link = network.connect(host, Stake::Site, handler);
+        depot.add_neighbour(&link);
+        Member::new(network.clone(), depot, move |message| _ = link.send(Message::ToHost(message)))
     });
-    Ok(member)
+    let (definition, format) = (definition.clone(), network.config.format);
+    match member.call(Request::Attach { definition, format, loopback: network.address.loopback }) {
+        Outcome::Done => Ok(member),
+        Outcome::Failed(mismatch @ Error::Mismatch(_)) => Err(mismatch),
+        _ => Err(Error::NoHost),
+    }
 }
 
 fn find_host(presences: &Receiver<Presence>, deadline: Instant) -> Result<SiteId, Error> {
     loop {
         match presences.recv_deadline(deadline).map_err(|_| Error::NoHost)? {
             Presence { alive: false, .. } => {}
-            Presence { group, site, .. } if group == VERSION.to_string() => return Ok(site),
-            Presence { group, .. } => {
+            Presence { version, site, .. } if version == VERSION.to_string() => return Ok(site),
+            Presence { version, .. } => {
                 let difference = format!(
-                    "it speaks version {VERSION} of the protocol, and the host version {group}"
+                    "it speaks version {VERSION} of the protocol, and the host version {version}"
                 );
                 return Err(Error::Mismatch(difference));
             }
@@ -84,33 +60,16 @@ fn find_host(presences: &Receiver<Presence>, deadline: Instant) -> Result<SiteId
     }
 }
 
-fn introduce(
-    outbox: &Outbox<ToHost>,
-    definition: &Definition,
-    greetings: &Receiver<ToMember>,
-    deadline: Instant,
-) -> Result<(), Error> {
-    loop {
-        outbox.greet(ToHost::Hello(definition.clone()));
-        match greetings.recv_timeout(GREETING_PERIOD) {
-            Ok(ToMember::Welcome) => return Ok(()),
-            Ok(ToMember::Refused(reason)) => return Err(reason),
-            _ if Instant::now() > deadline => return Err(Error::NoHost),
-            _ => {}
-        }
+fn on_message(member: &Arc<Member>, link: &Link, message: Option<Message>) {
+    match message {
+        Some(Message::ToMember(ToMember::Goodbye { ended })) => member.end(ended),
+        Some(Message::ToMember(message)) => return member.handle(message),
+        _ => member.end(Vec::new()),
     }
-}
-
-/// Returns when the host's token has gone, its stream is over, or the session is closed.
-fn await_loss(host: SiteId, presences: &Receiver<Presence>, broken: &Receiver<()>) {
-    loop {
-        crossbeam_channel::select! {
-            recv(broken) -> _ => return,
-            recv(presences) -> presence => {
-                if !presence.is_ok_and(|presence| presence.alive || presence.site != host) {
-                    return;
-                }
-            }
-        }
-    }
+    // The reset tells a host that is shutting down that its goodbye has arrived.
+    link.close();
+    member.depot.close();
+    // Or else Zenoh would go on trying to connect.
+    let network = member.network.clone();
+    spawn("reo-close", move || network.close());
 }

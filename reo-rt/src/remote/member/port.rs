@@ -1,56 +1,102 @@
 //! What a claimed port does in place of calling its connector.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Poll, Waker};
 use std::time::Instant;
 
 use super::Member;
 use super::preview::preview;
-use crate::port::{Errand, Far, Patience};
-use crate::remote::definition::Erased;
-use crate::remote::wire::{self, Offer, Outcome, PortId, Request, RequestId};
+use super::requests::{Received, Reply};
+use crate::port::{Errand, Far, Patience, Port};
+use crate::remote::codec::Codec;
+use crate::remote::wire::{self, Offer, Outcome, PortId, Request, RequestId, batch_has_room};
 use crate::remote::{Error, lock};
-use crate::value::Slot;
-use crate::wait::Status;
+use crate::value::{Hand, Slot};
+use crate::wait::{Habit, Status};
+
+/// A `variable()` gives a lost value again and again, which must not keep a stream from ending.
+const MOST_SKIPS: usize = 1000;
 
 pub(in crate::remote) struct FarPort {
     member: Arc<Member>,
     id: PortId,
-    /// The same port of the site's own copy of the connector.
-    twin: Erased,
+    codec: Codec,
+    twin: Twin,
     fault: Mutex<Option<Error>>,
+    /// How many operations in a row have failed for their value alone.
+    bad_values: AtomicUsize,
+    /// Whether it has had a handle for tasks, so that closing it must not block.
+    serves_tasks: AtomicBool,
+}
+
+/// What the site's own copy of the connector has in this port's place.
+pub(in crate::remote) enum Twin {
+    Port(Arc<Port>),
+    /// Nothing. Such a port sends all values with their operations, so that they are not lost with its site.
+    OfParty {
+        is_input: bool,
+    },
+}
+
+impl Twin {
+    fn is_input(&self) -> bool {
+        match *self {
+            Self::Port(ref port) => port.socket.is_input,
+            Self::OfParty { is_input } => is_input,
+        }
+    }
 }
 
 struct FarErrand {
     port: Arc<FarPort>,
     id: RequestId,
-    /// The value that it would have to give back. The mutex is there only to keep futures `Sync`.
-    unsent: Mutex<Slot>,
+    habit: Habit,
+    /// The values that it may have to give back. The mutex is there only to keep futures `Sync`.
+    offered: Mutex<Vec<Slot>>,
 }
 
 impl Far for FarPort {
-    fn perform(&self, mut value: Slot, patience: Patience) -> (Status, Slot) {
+    fn perform(&self, hand: &mut dyn Hand, patience: Patience) -> Status {
         let (at_host, deadline) = match patience {
             Patience::None => (wire::Patience::None, None),
             Patience::Until(deadline) => (wire::Patience::UntilWithdrawn, Some(deadline)),
             Patience::Forever => (wire::Patience::UntilWithdrawn, None),
         };
-        let id = self.request(&mut value, at_host);
-        self.conclude(self.member.wait(id, deadline), value)
+        let (id, offered) = self.request(hand, at_host);
+        self.conclude(self.member.wait(id, deadline), offered, hand)
     }
 
-    fn start(self: Arc<Self>, mut value: Slot) -> Box<dyn Errand> {
-        let id = self.request(&mut value, wire::Patience::UntilWithdrawn);
-        Box::new(FarErrand { port: self, id, unsent: value.into() })
+    fn start(self: Arc<Self>, hand: &mut dyn Hand, habit: Habit) -> Box<dyn Errand> {
+        let (id, offered) = self.request(hand, wire::Patience::UntilWithdrawn);
+        Box::new(FarErrand { port: self, id, habit, offered: offered.into() })
     }
 
     fn observe(self: Arc<Self>) -> Box<dyn Errand> {
         let id = self.member.start(Request::Watch(self.id));
-        Box::new(FarErrand { port: self, id, unsent: Slot::empty().into() })
+        // Watching has no effect, so nobody need wait for it to stop.
+        Box::new(FarErrand { port: self, id, habit: Habit::Future, offered: Mutex::default() })
+    }
+
+    fn skip_failure(&self) -> bool {
+        self.fault()
+            .filter(Error::is_of_one_value)
+            .inspect(|fault| self.member.note_skipped(fault));
+        (1..=MOST_SKIPS).contains(&self.bad_values.load(Relaxed))
+    }
+
+    fn serve_tasks(&self) {
+        self.serves_tasks.store(true, Relaxed);
     }
 
     fn close(&self) {
-        self.member.close(self.id);
+        let id = self.member.start(Request::Close(self.id));
+        match self.serves_tasks.load(Relaxed) {
+            true => self.member.abandon(id),
+            false => _ = self.member.wait(id, None),
+        }
+        self.member.requests().close(self.id);
     }
 
     fn is_poisoned(&self) -> bool {
@@ -59,83 +105,152 @@ impl Far for FarPort {
 }
 
 impl FarErrand {
-    fn unsent(&mut self) -> Slot {
-        self.unsent.get_mut().unwrap_or_else(PoisonError::into_inner).split_off()
+    fn offered(&mut self) -> Vec<Slot> {
+        std::mem::take(self.offered.get_mut().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
 impl Errand for FarErrand {
-    fn poll(&mut self, waker: &Waker) -> Poll<(Status, Slot)> {
-        self.port.member.poll(self.id, waker).map(|outcome| {
-            let unsent = self.unsent();
-            self.port.conclude(outcome, unsent)
+    fn poll(&mut self, hand: &mut dyn Hand, waker: &Waker) -> Poll<Status> {
+        self.port.member.poll(self.id, waker).map(|reply| {
+            let offered = self.offered();
+            self.port.conclude(reply, offered, hand)
         })
     }
 
-    fn withdraw(mut self: Box<Self>) -> Slot {
-        let (unsent, port) = (self.unsent(), &self.port);
-        let outcome = port.member.wait(self.id, Some(Instant::now()));
-        if matches!(outcome, Outcome::Failed(_)) && unsent.is_empty() {
-            // `None` cannot tell of a lost value, so the next receive does.
-            port.member.give_back(port.id, self.id, outcome.clone());
+    fn withdraw(mut self: Box<Self>, hand: &mut dyn Hand) {
+        let (offered, port) = (self.offered(), &self.port);
+        let mut reply = port.member.wait(self.id, Some(Instant::now()));
+        if reply.received.is_empty() {
+            port.conclude(reply, offered, hand);
+        } else {
+            // The caller cannot be told of a lost value, so the next receive is.
+            port.unpack(&mut Leftovers(port, std::mem::take(&mut reply.received)), hand);
         }
-        port.conclude(outcome, unsent).1
     }
 
-    fn cancel(mut self: Box<Self>) {
-        let outcome = self.port.member.wait(self.id, Some(Instant::now()));
-        if self.unsent().is_empty() {
-            self.port.member.give_back(self.port.id, self.id, outcome);
+    fn cancel(self: Box<Self>) {
+        let Self { port, id, habit, .. } = &*self;
+        match habit.is_shy() {
+            true => port.member.abandon(*id),
+            false => drop(Leftovers(port, port.member.wait(*id, Some(Instant::now())).received)),
+        }
+    }
+}
+
+/// Received values, which go to the port's next receive when this is dropped.
+struct Leftovers<'a>(&'a FarPort, Received);
+
+impl Drop for Leftovers<'_> {
+    fn drop(&mut self) {
+        if !self.1.is_empty() {
+            self.0.member.give_back(self.0.id, std::mem::take(&mut self.1));
         }
     }
 }
 
 impl FarPort {
-    pub(in crate::remote) fn new(member: Arc<Member>, id: PortId, twin: Erased) -> Self {
-        Self { member, id, twin, fault: Mutex::default() }
+    pub(in crate::remote) fn new(
+        member: Arc<Member>,
+        id: PortId,
+        codec: Codec,
+        twin: Twin,
+    ) -> Self {
+        member.requests().add_port(id);
+        let (fault, bad_values, serves_tasks) = Default::default();
+        Self { member, id, codec, twin, fault, bad_values, serves_tasks }
     }
 
     pub(in crate::remote) fn fault(&self) -> Option<Error> {
         lock(&self.fault).clone()
     }
 
-    /// Asks the host for a send of `value`, or for a receive.
-    fn request(&self, value: &mut Slot, patience: wire::Patience) -> RequestId {
-        if value.is_empty() {
-            return self.member.start(Request::Receive(self.id, patience));
+    /// Asks the host for a batch of sends or receives, and gives the values that it has taken from `hand`.
+    fn request(&self, hand: &mut dyn Hand, patience: wire::Patience) -> (RequestId, Vec<Slot>) {
+        let limit = hand.operations();
+        if !self.twin.is_input() {
+            return (self.member.start(Request::Receive(self.id, patience, limit)), Vec::new());
         }
-        let offer = match (self.twin.codec.encode)(value) {
-            Err(error) => return self.member.refuse(error),
-            // With the host gone, nobody would tell this site to forget the value.
-            Ok(payload)
-                if payload.len() <= self.member.network.config.inline_up_to
-                    || self.member.has_ended() =>
-            {
-                Offer::Inline(payload)
+        let (mut offered, mut offers, mut bytes) = (Vec::new(), Vec::new(), 0);
+        while offers.len() < limit && batch_has_room(offers.len(), bytes) {
+            let mut value = Slot::empty();
+            hand.give(&mut value);
+            match catch_unwind(AssertUnwindSafe(|| self.offer(&mut value))) {
+                Ok(Ok((offer, size))) => {
+                    offered.push(value);
+                    offers.push(offer);
+                    bytes += size;
+                }
+                // Those before it go first, and then it fails by itself.
+                _ if !offers.is_empty() => {
+                    hand.receive(&mut value);
+                    break;
+                }
+                Ok(Err(error)) => return (self.member.refuse(error), vec![value]),
+                Err(panic) => {
+                    hand.receive(&mut value);
+                    resume_unwind(panic);
+                }
             }
-            Ok(payload) => {
-                let verdicts = preview(&self.twin, value);
-                Offer::Kept { serial: self.member.depot.hold_new(payload).serial, verdicts }
-            }
-        };
-        self.member.start(Request::Send(self.id, patience, offer))
+        }
+        (self.member.start(Request::Send(self.id, patience, offers)), offered)
     }
 
-    fn conclude(&self, outcome: Outcome, unsent: Slot) -> (Status, Slot) {
+    /// Also gives the size of the value.
+    fn offer(&self, value: &mut Slot) -> Result<(Offer, usize), Error> {
+        let config = &self.member.network.config;
+        let payload = (self.codec.encode)(value, config.format)?;
+        let size = payload.len();
+        let Twin::Port(twin) = &self.twin else { return Ok((Offer::Inline(payload), size)) };
+        // With the host gone, nobody would tell this site to forget the value.
+        if size <= config.inline_up_to || self.member.has_ended() {
+            return Ok((Offer::Inline(payload), size));
+        }
+        let verdicts = preview(twin, value);
+        Ok((Offer::Kept { serial: self.member.depot.hold_new(payload).serial, verdicts }, size))
+    }
+
+    fn conclude(&self, reply: Reply, offered: Vec<Slot>, hand: &mut dyn Hand) -> Status {
+        let Reply { mut outcome, sent, received } = reply;
+        offered.into_iter().skip(sent).rev().for_each(|mut unsent| hand.receive(&mut unsent));
+        let mut leftovers = Leftovers(self, received);
+        if self.unpack(&mut leftovers, hand) > 0 {
+            outcome = Outcome::Done;
+        } else if let Some((_, Err(error))) = leftovers.1.pop_first() {
+            outcome = Outcome::Failed(error);
+        }
+        match &outcome {
+            Outcome::Failed(it) if it.is_of_one_value() => {
+                _ = self.bad_values.fetch_add(1, Relaxed)
+            }
+            _ => self.bad_values.store(0, Relaxed),
+        }
         let fault = match outcome {
-            Outcome::Done => return (Status::Done, Slot::empty()),
-            Outcome::Withdrawn => return (Status::Waiting, unsent),
-            Outcome::Received(payload) => match (self.twin.codec.decode)(&payload) {
-                Ok(value) => return (Status::Done, value),
-                Err(error) => Some(error),
-            },
-            Outcome::Disconnected => self.member.fault(),
+            Outcome::Done => return Status::Done,
+            Outcome::Withdrawn => return Status::Waiting,
             Outcome::Failed(error) => Some(error),
+            _ => self.member.fault(),
         };
         // An orderly end does not erase a loss that came before it.
         if fault.is_some() {
             *lock(&self.fault) = fault;
         }
-        (Status::Disconnected, unsent)
+        Status::Disconnected
+    }
+
+    /// Gives `hand` as many values as it has room for, up to the first that has failed, and tells how many.
+    fn unpack(&self, Leftovers(_, values): &mut Leftovers<'_>, hand: &mut dyn Hand) -> usize {
+        let (room, format) = (hand.operations(), self.member.network.config.format);
+        for count in 0..room {
+            let Some((rank, value)) = values.pop_first() else { return count };
+            match value.and_then(|payload| (self.codec.decode)(&payload, format)) {
+                Ok(mut value) => hand.receive(&mut value),
+                Err(error) => {
+                    values.insert(rank, Err(error));
+                    return count;
+                }
+            }
+        }
+        room
     }
 }

@@ -4,19 +4,21 @@ use reo_automata::net::{End, Kind, Net, PartId};
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::port::Port;
 use crate::region::Body;
-use crate::remote::definition::Erased;
 use crate::remote::wire::Verdict;
 use crate::value::{Slot, SlotId, Values};
 
 /// Runs the `filter`s and `route`s that the value can reach unchanged, so that the host needs no value
 /// for them.
-pub(super) fn preview(Erased { port, .. }: &Erased, value: &mut Slot) -> Vec<Verdict> {
-    let (layout, mut locked) = (&port.connector.layout, port.connector.lock());
+pub(super) fn preview(port: &Port, value: &mut Slot) -> Vec<Verdict> {
+    let mut locked = port.connector.lock();
+    let Some((layout, part)) = port.whereabouts(&locked) else { return Vec::new() };
     let mut values = Values { slots: vec![value.split_off()], ..Values::default() };
     locked.recall_all();
-    let verdicts = follow(&layout.net, port.part(), |part| {
-        let place = layout.place(part)?;
+    let verdicts = follow(&layout.net, part, |part| {
+        // A party's parts have other numbers at the host, and later.
+        let place = layout.place(part).filter(|_| layout.net.seat_of(part).is_none())?;
         let cell = &mut locked.regions[place.region].state.cells[place.cell.index()];
         let Body::Function(function, _) = &mut cell.body else { return None };
         // A panic is left for the host to meet, where it poisons the connector.
@@ -55,6 +57,7 @@ fn follow(net: &Net, port: PartId, mut choose: impl FnMut(PartId) -> Option<u32>
             | Kind::Priority
             | Kind::Router
             | Kind::Lossy
+            | Kind::Gate(_)
             | Kind::Detachable
             | Kind::SyncDrain
             | Kind::Seq

@@ -1,19 +1,32 @@
 //! The requests that a site has open at the host. No I/O here: what must follow is left in `effects`.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::task::Waker;
 use std::thread::Thread;
 
 use crate::remote::Error;
-use crate::remote::wire::{Outcome, PortId, Request, RequestId};
+use crate::remote::wire::{Outcome, Payload, PortId, Request, RequestId};
+
+/// A received value's place among all that the host has given this site.
+pub(super) type Rank = u64;
+
+/// What receives have taken from the connector: values, and the news of those that were lost.
+pub(super) type Received = BTreeMap<Rank, Result<Payload, Error>>;
+
+/// An answer, with the values that had to be fetched.
+pub(super) struct Reply {
+    pub outcome: Outcome,
+    pub sent: usize,
+    pub received: Received,
+}
 
 #[derive(Default)]
 pub(super) struct Requests {
     last: u64,
+    next_rank: Rank,
     open: BTreeMap<RequestId, Open>,
-    /// What dropped futures had received, oldest first.
-    unread: HashMap<PortId, BTreeMap<RequestId, Outcome>>,
-    closed: HashSet<PortId>,
+    /// For each open port of this site: what dropped futures had received, and what a batch left over.
+    unread: HashMap<PortId, Received>,
     leaving: bool,
     /// Once the conversation is over: the ports that had come to an orderly end.
     ended: Option<Vec<PortId>>,
@@ -23,10 +36,14 @@ pub(super) struct Requests {
 
 struct Open {
     purpose: Purpose,
-    stage: Stage,
+    /// The host's word, and how many values it has sent.
+    answer: Option<(Outcome, usize)>,
+    /// Before the answer, what is set aside for it of the port's unread values.
+    received: Received,
+    fetching: usize,
     waiter: Option<Waiter>,
-    /// What a dropped future had received. This receive gets it, whatever the host answers.
-    gift: Option<Outcome>,
+    /// Its future has been dropped without waiting for the answer.
+    is_abandoned: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,13 +51,6 @@ enum Purpose {
     Send(PortId),
     Receive(PortId),
     Other,
-}
-
-#[derive(PartialEq, Eq)]
-enum Stage {
-    AtHost,
-    Fetching,
-    Answered(Outcome),
 }
 
 pub(super) enum Waiter {
@@ -53,32 +63,42 @@ pub(super) enum Effect {
     Withdraw(RequestId),
 }
 
+impl Open {
+    fn is_complete(&self) -> bool {
+        self.answer.is_some() && self.fetching == 0
+    }
+}
+
 impl Requests {
     /// Also tells whether the request has been answered here, without the host.
     pub fn open(&mut self, request: &Request) -> (RequestId, bool) {
-        let purpose = match *request {
-            Request::Send(port, ..) => Purpose::Send(port),
-            Request::Receive(port, _) => Purpose::Receive(port),
-            _ => Purpose::Other,
+        let (purpose, mut unread) = match *request {
+            Request::Send(port, ..) => (Purpose::Send(port), Received::new()),
+            Request::Receive(port, _, limit) => (Purpose::Receive(port), self.read(port, limit)),
+            _ => (Purpose::Other, Received::new()),
         };
-        let unread = match purpose {
-            Purpose::Receive(port) => self.unread.get_mut(&port).and_then(BTreeMap::pop_first),
-            _ => None,
-        };
-        let outcome = unread.map(|(_, outcome)| outcome).or_else(|| self.last_word(purpose));
-        let answered = outcome.is_some();
-        (self.insert(purpose, outcome), answered)
+        let outcome = if unread.is_empty() { self.last_word(purpose) } else { Some(Outcome::Done) };
+        let (is_answered, open) = (outcome.is_some(), self.insert(purpose, outcome));
+        open.1.received.append(&mut unread);
+        (open.0, is_answered)
+    }
+
+    fn read(&mut self, port: PortId, limit: usize) -> Received {
+        let Some(unread) = self.unread.get_mut(&port) else { return Received::new() };
+        std::iter::from_fn(|| unread.pop_first()).take(limit).collect()
     }
 
     pub fn open_refused(&mut self, error: Error) -> RequestId {
-        self.insert(Purpose::Other, Some(Outcome::Failed(error)))
+        self.insert(Purpose::Other, Some(Outcome::Failed(error))).0
     }
 
-    fn insert(&mut self, purpose: Purpose, outcome: Option<Outcome>) -> RequestId {
+    fn insert(&mut self, purpose: Purpose, outcome: Option<Outcome>) -> (RequestId, &mut Open) {
         self.last += 1;
-        let stage = outcome.map_or(Stage::AtHost, Stage::Answered);
-        self.open.insert(RequestId(self.last), Open { purpose, stage, waiter: None, gift: None });
-        RequestId(self.last)
+        let (id, answer) = (RequestId(self.last), outcome.map(|outcome| (outcome, 0)));
+        let received = Received::new();
+        let open =
+            Open { purpose, answer, received, fetching: 0, waiter: None, is_abandoned: false };
+        (id, self.open.entry(id).or_insert(open))
     }
 
     /// A request that the host never sees, so that only the end of the conversation answers it.
@@ -87,77 +107,107 @@ impl Requests {
         self.open(&Request::AwaitEnd).0
     }
 
-    /// Takes the outcome if there is one, and else swaps `waiter` for the one who waited before.
-    pub fn take(&mut self, id: RequestId, waiter: &mut Option<Waiter>) -> Option<Outcome> {
-        let open = self.open.get_mut(&id).expect("a request's outcome is taken once");
-        let Stage::Answered(outcome) = &open.stage else {
+    /// Takes the reply if there is one, and else swaps `waiter` for the one who waited before.
+    ///
+    /// A receive gets all that is unread at its port, and gives back what it has no room for.
+    pub fn take(&mut self, id: RequestId, waiter: &mut Option<Waiter>) -> Option<Reply> {
+        let purpose = self.open[&id].purpose;
+        // What an earlier future is still fetching must be read first.
+        let is_behind = matches!(purpose, Purpose::Receive(_))
+            && self.open[&id].is_complete()
+            && self.open.range(..id).any(|(_, it)| it.is_abandoned && it.purpose == purpose);
+        let open = self.open.get_mut(&id).expect("a request's reply is taken once");
+        if is_behind || !open.is_complete() {
             std::mem::swap(&mut open.waiter, waiter);
             return None;
-        };
-        let outcome = outcome.clone();
-        self.open.remove(&id);
-        Some(outcome)
+        }
+        let Open { answer, mut received, .. } = self.open.remove(&id)?;
+        if let Purpose::Receive(port) = purpose {
+            let own = received.last_key_value().map_or(Rank::MAX, |(&last, _)| last);
+            let unread = self.unread.get_mut(&port).into_iter();
+            received.extend(unread.flat_map(|unread| unread.extract_if(..own, |_, _| true)));
+        }
+        answer.map(|(outcome, sent)| Reply { outcome, sent, received })
     }
 
-    pub fn fetching(&mut self, id: RequestId) {
-        if let Some(open) = self.open.get_mut(&id).filter(|open| open.stage == Stage::AtHost) {
-            open.stage = Stage::Fetching;
+    /// Notes the host's word, and gives the rank of the first of the `count` values that are to follow.
+    pub fn answer(&mut self, id: RequestId, outcome: Outcome, sent: usize, count: usize) -> Rank {
+        let first = self.next_rank;
+        self.next_rank += count as Rank;
+        if let Some(open) = self.open.get_mut(&id).filter(|open| open.answer.is_none()) {
+            (open.answer, open.fetching) = (Some((outcome, sent)), count);
+            self.follow_up(id);
+        }
+        first
+    }
+
+    pub fn deliver(&mut self, id: RequestId, rank: Rank, value: Result<Payload, Error>) {
+        if let Some(open) = self.open.get_mut(&id).filter(|open| open.fetching > 0) {
+            open.received.insert(rank, value);
+            open.fetching -= 1;
+            self.follow_up(id);
         }
     }
 
-    pub fn answer(&mut self, id: RequestId, outcome: Outcome) {
-        let Some(open) =
-            self.open.get_mut(&id).filter(|open| !matches!(open.stage, Stage::Answered(_)))
-        else {
-            return;
-        };
+    /// Withdraws a request whose reply nobody will take. Gives whoever waited for it.
+    pub fn abandon(&mut self, id: RequestId) -> Option<Waiter> {
+        let open = self.open.get_mut(&id)?;
+        open.is_abandoned = true;
+        self.effects.extend(open.answer.is_none().then_some(Effect::Withdraw(id)));
+        let waiter = open.waiter.take();
+        self.follow_up(id);
+        waiter
+    }
+
+    fn follow_up(&mut self, id: RequestId) {
+        let Some(open) = self.open.get_mut(&id).filter(|open| open.is_complete()) else { return };
         self.effects.extend(open.waiter.take().map(Effect::Wake));
-        match (open.gift.take(), open.purpose) {
-            (Some(gift), Purpose::Receive(port)) => {
-                open.stage = Stage::Answered(gift);
-                self.give_back(port, id, outcome);
-            }
-            _ => open.stage = Stage::Answered(outcome),
+        if open.is_abandoned
+            && let Some(Open { purpose: purpose @ Purpose::Receive(port), received, .. }) =
+                self.open.remove(&id)
+        {
+            self.give_back(port, received);
+            let behind =
+                self.open.values_mut().filter(|it| it.purpose == purpose && it.is_complete());
+            self.effects.extend(behind.filter_map(|it| it.waiter.take()).map(Effect::Wake));
         }
     }
 
-    /// Passes on the outcome of a receive if that took a value from the connector, even one that was then lost.
-    pub fn give_back(&mut self, port: PortId, id: RequestId, outcome: Outcome) {
-        if !matches!(
-            outcome,
-            Outcome::Received(_)
-                | Outcome::Failed(Error::ValueLost | Error::TooLarge | Error::Encoding(_))
-        ) {
-            return;
-        }
-        let waiting = |open: &Open| {
+    /// Passes values to the port's next receives. One that waits at the host is called back.
+    pub fn give_back(&mut self, port: PortId, mut values: Received) {
+        let waiting = self.open.iter_mut().filter(|(_, open)| {
             open.purpose == Purpose::Receive(port)
-                && open.gift.is_none()
-                && !matches!(open.stage, Stage::Answered(_))
-        };
-        match self.open.iter_mut().find(|(_, open)| waiting(open)) {
-            Some((&next, open)) => {
-                open.gift = Some(outcome);
-                self.effects.push(Effect::Withdraw(next));
-            }
-            None if self.closed.contains(&port) => {}
-            None => drop(self.unread.entry(port).or_default().insert(id, outcome)),
+                && open.answer.is_none()
+                && open.received.is_empty()
+                && !open.is_abandoned
+        });
+        for (&id, open) in waiting {
+            let Some((rank, value)) = values.pop_first() else { return };
+            open.received.insert(rank, value);
+            self.effects.push(Effect::Withdraw(id));
         }
+        self.unread
+            .get_mut(&port)
+            .into_iter()
+            .for_each(|unread| unread.extend(std::mem::take(&mut values)));
+    }
+
+    pub fn add_port(&mut self, port: PortId) {
+        self.unread.insert(port, Received::new());
     }
 
     pub fn close(&mut self, port: PortId) {
-        self.closed.insert(port);
         self.unread.remove(&port);
     }
 
     pub fn end(&mut self, ended: Vec<PortId>) {
         self.ended.get_or_insert(ended);
-        let at_host = self.open.iter().filter(|(_, open)| open.stage == Stage::AtHost);
+        let at_host = self.open.iter().filter(|(_, open)| open.answer.is_none());
         for (id, outcome) in at_host
             .filter_map(|(&id, open)| Some((id, self.last_word(open.purpose)?)))
             .collect::<Vec<_>>()
         {
-            self.answer(id, outcome);
+            self.answer(id, outcome, 0, 0);
         }
     }
 
@@ -169,7 +219,7 @@ impl Requests {
         let ended = self.ended.as_ref()?;
         Some(match purpose {
             Purpose::Send(port) | Purpose::Receive(port)
-                if ended.contains(&port) || self.closed.contains(&port) =>
+                if ended.contains(&port) || !self.unread.contains_key(&port) =>
             {
                 Outcome::Disconnected
             }

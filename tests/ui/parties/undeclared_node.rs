@@ -1,0 +1,16 @@
+reo_rt::reo! {
+    pub connector News {
+        input publish: u32;
+
+        party readers: Reader {
+            output hear: u32;
+            given -> fifo(4) -> hear;
+        }
+        publish -> router() -> readers.given;
+    }
+}
+
+fn main() {
+    let News { publish: _, readers } = News::new();
+    let Reader { hear: _ } = readers.join().unwrap();
+}
