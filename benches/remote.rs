@@ -2,15 +2,21 @@
 
 #[path = "../tests/remote/circuits.rs"]
 mod circuits;
+#[expect(dead_code, reason = "nothing is broken here")]
+#[path = "../tests/remote/relay.rs"]
+mod relay;
 
 use reo_rt::remote::zenoh::qos::CongestionControl;
 use reo_rt::remote::zenoh::{self, Session, Wait};
 use reo_rt::remote::{Config, Site, Traffic};
 use reo_rt::reo;
 use std::env;
-use std::net::TcpListener;
+use std::net::{Ipv4Addr, TcpListener};
 use std::process::{Child, Command};
+use std::thread;
 use std::time::{Duration, Instant};
+
+use relay::{Line, Relay};
 
 reo! {
     #[reo(remote)]
@@ -19,6 +25,14 @@ reo! {
         output rx: String;
 
         tx -> rx;
+    }
+
+    #[reo(remote)]
+    connector Queue {
+        input tx: u64;
+        output rx: u64;
+
+        tx -> fifo(256) -> rx;
     }
 }
 
@@ -51,6 +65,7 @@ fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let [role, port] = &arguments[..] else {
         speed();
+        batches();
         return traffic();
     };
     let port = port.parse().unwrap();
@@ -96,7 +111,7 @@ fn echo(port: u16) {
         .wait()
         .unwrap();
     loop {
-        std::thread::park();
+        thread::park();
     }
 }
 
@@ -167,6 +182,37 @@ fn time(size: usize, operation: impl Fn(String)) -> Vec<f64> {
         times.push(start.elapsed().as_secs_f64());
     }
     times
+}
+
+/// A writer and a reader, each 1 ms away from the host in either direction.
+fn batches() {
+    println!("\n| Values in a call | Values/s | Ratio |\n|--:|--:|--:|");
+    let rates = [1, 64].map(|batch| {
+        let host = Site::host(&Config::loopback(0), NAME, Queue::new()).unwrap();
+        let line = Line { delay: Duration::from_millis(1), ..Line::default() };
+        let address = (Ipv4Addr::LOCALHOST, host.loopback_port().unwrap()).into();
+        let relay = Relay::over(line, address);
+        let attach = || Site::attach(&Config::loopback(relay.port), NAME, Queue::new()).unwrap();
+        let (writer, reader) = (attach(), attach());
+        let (tx, rx) = (writer.claim(|c| &c.tx).unwrap(), reader.claim(|c| &c.rx).unwrap());
+        let start = Instant::now();
+        thread::spawn(move || {
+            while start.elapsed() < ROUND * ROUNDS as u32 {
+                match batch {
+                    1 => tx.send(0).unwrap(),
+                    _ => tx.send_many(&mut Vec::from_iter(0..batch as u64)).unwrap(),
+                }
+            }
+        });
+        let receive = || match batch {
+            1 => rx.recv().ok().map(|_| 1),
+            _ => rx.recv_many(&mut Vec::new(), batch).ok(),
+        };
+        (batch, std::iter::from_fn(receive).sum::<usize>() as f64 / start.elapsed().as_secs_f64())
+    });
+    for (batch, rate) in rates {
+        println!("| {batch} | {rate:.0} | {:.1} |", rate / rates[0].1);
+    }
 }
 
 fn traffic() {

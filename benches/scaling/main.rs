@@ -5,6 +5,7 @@
 mod allocator;
 mod cliffs;
 mod memory;
+mod parties;
 mod stopwatch;
 mod table;
 mod timers;
@@ -18,13 +19,14 @@ const USAGE: &str = "\
 usage: cargo bench --bench scaling -- [--list] [FILTER]...
 
 Measures the rows whose `table: title` contains any FILTER, or all of them.
-The tables are `times`, `cliffs`, `memory` and `timers`. --list prints the titles, and measures nothing.";
+The tables are `times`, `cliffs`, `memory`, `timers` and `parties`. --list prints the titles, and measures nothing.";
 
 fn main() -> ExitCode {
     // Cargo adds `--bench`.
     let args = std::env::args().skip(1).filter(|arg| arg != "--bench");
     let (options, filters): (Vec<_>, Vec<_>) = args.partition(|arg| arg.starts_with("--"));
-    let mut tables = vec![times::table(), cliffs::table(), memory::table(), timers::table()];
+    let mut tables =
+        vec![times::table(), cliffs::table(), memory::table(), timers::table(), parties::table()];
     tables.retain_mut(|table| table.select(&filters));
     match options.as_slice() {
         _ if tables.is_empty() => {

@@ -49,3 +49,9 @@ pub fn per_round(rounds: [Round; 2]) -> [f64; 2] {
     }
     series.map(|(_, _, mut times)| middle(&mut times[WARM_UP..]))
 }
+
+/// The medians of two kinds of sample, which are taken in turn.
+pub fn in_turns(mut sample: impl FnMut(usize) -> f64) -> [f64; 2] {
+    let samples: Vec<_> = (0..12).map(|_| [0, 1].map(&mut sample)).skip(1).collect();
+    [0, 1].map(|at| middle(&mut Vec::from_iter(samples.iter().map(|pair| pair[at]))))
+}

@@ -1,9 +1,10 @@
-//! The time to close all ports of a connector that has been used, which should be linear.
+//! The end of a connector: the time to close all its ports, which should be linear, and to drain it.
 
 use reo_rt::connectors::{AllReduce, OrderedMap, RequestReply};
+use reo_rt::reo;
 
 use super::rounds::{call, in_turn, parties, work};
-use crate::stopwatch::{median, seconds};
+use crate::stopwatch::{in_turns, median, seconds};
 use crate::table::Table;
 
 pub fn rows(table: &mut Table) {
@@ -15,6 +16,20 @@ pub fn rows(table: &mut Table) {
     for (title, time) in rows {
         table.sized(title, [100, 1000], move |sizes| sizes.map(|n| median(|| time(n))));
     }
+    table.pair("A value from a long queue, once its input has closed", || {
+        in_turns(|at| drain(at == 1))
+    });
+}
+
+fn drain(is_closed: bool) -> f64 {
+    const VALUES: usize = 1 << 16;
+    reo! {
+        connector Backlog { input tail: usize; output head: usize; tail -> unbounded() -> head; }
+    }
+    let Backlog { tail, head } = Backlog::new();
+    tail.send_all(0..VALUES).unwrap();
+    let _tail = (!is_closed).then_some(tail);
+    seconds(|| assert!(head.iter().take(VALUES).eq(0..VALUES))) / VALUES as f64
 }
 
 fn all_reduce(n: usize) -> f64 {
