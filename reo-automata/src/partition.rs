@@ -2,8 +2,11 @@
 //!
 //! No step needs both ends of a queue, unless the queue lies on a loop. So the net may be cut at any
 //! other `fifo1`, `fifo` or `unbounded`, and it is, unless that would only cost time.
+//!
+//! A write to a full `overwrite` does need both ends. So the net is cut there only before the port of a
+//! party, of which there may be thousands that would otherwise share one lock.
 
-use crate::net::{End, Kind, Net, PartId};
+use crate::net::{Buffer, End, Kind, Net, PartId};
 
 /// Names a region. Values pass from one region only to later ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -120,7 +123,27 @@ impl Partition {
         let mut numbers = vec![RegionId(0); net.part_count()];
         (0..).zip(&order).for_each(|(number, &group)| numbers[group] = RegionId(number));
         let regions = net.parts().map(|part| numbers[groups.find(part)]).collect();
-        Self { count: order.len(), regions }
+        let mut partition = Self { count: order.len(), regions };
+        // While a parallel function runs, a reader could see that a value has gone and the next not yet come.
+        let is_serial = Vec::from_iter(order.iter().map(|&group| !groups.has_parallel[group]));
+        partition.split_off_listeners(net, &is_serial);
+        partition
+    }
+
+    /// Gives a region of its own to each party's port that reads an `overwrite`, in the regions that `may_split`.
+    fn split_off_listeners(&mut self, net: &Net, may_split: &[bool]) {
+        let is_listener = |&it: &PartId| net.kind(it) == Kind::Output && net.seat_of(it).is_some();
+        for port in net.parts().filter(is_listener) {
+            let source = net.peer(End { part: port, index: 0 }).part;
+            if net.kind(source) == Kind::Buffer(Buffer::Overwrite)
+                && may_split[self.region(port).index()]
+            {
+                for part in [source, port] {
+                    self.regions[part.index()] = RegionId(self.count as u32);
+                }
+                self.count += 1;
+            }
+        }
     }
 
     /// The region of a part; for a buffer, the one that reads it.
@@ -129,10 +152,10 @@ impl Partition {
         self.regions[part.index()]
     }
 
-    /// The region that writes a queue, if that is another than reads it.
+    /// The region that writes a buffer, if that is another than reads it.
     pub fn far_writer(&self, net: &Net, part: PartId) -> Option<RegionId> {
-        let is_queue = matches!(net.kind(part), Kind::Buffer(buffer) if buffer.blocks());
-        let writer = is_queue.then(|| self.region(net.peer(End { part, index: 0 }).part));
+        let may_be_cut = matches!(net.kind(part), Kind::Buffer(buffer) if !buffer.keeps());
+        let writer = may_be_cut.then(|| self.region(net.peer(End { part, index: 0 }).part));
         writer.filter(|&writer| writer != self.region(part))
     }
 }

@@ -1,5 +1,6 @@
 //! What the stock connectors with parties promise beyond their examples.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use reo_rt::connectors::{
@@ -16,6 +17,21 @@ fn a_lossy_topic_holds_nobody_up() {
     (0..300).for_each(|n| assert_eq!((publish.try_send(n), fast.try_recv()), (Ok(()), Ok(n))));
     drop(publish);
     assert_eq!(Vec::from_iter(slow), [298, 299]);
+}
+
+#[test]
+fn a_lossy_topic_drops_and_counts_what_it_overwrites_while_it_grows() {
+    let LossyTopic { publish, subscribers } = LossyTopic::new(3);
+    let (message, mut present) = (Arc::new(()), Vec::new());
+    for n in 1..=40 {
+        present.push(subscribers.join().unwrap().hear);
+        publish.send_all((0..5).map(|nth| (5 * n + nth, message.clone()))).unwrap();
+        assert_eq!(Arc::strong_count(&message), 1 + 3 * n);
+    }
+    let parts = publish.snapshot().parts;
+    let dropped = parts.iter().filter(|it| it.len.is_some()).map(|it| it.dropped);
+    assert!(dropped.eq((1..=40).rev().map(|rounds| Some(5 * rounds - 3))));
+    assert!(present.iter().all(|hear| hear.try_iter().map(|it| it.0).eq(202..205)));
 }
 
 #[test]

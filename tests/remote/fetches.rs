@@ -64,6 +64,40 @@ fn code_that_waits_for_a_value_holds_up_no_other_step() {
 }
 
 #[test]
+fn a_receive_stops_waiting_for_a_value_that_is_overwritten() {
+    reo! {
+        #[reo(remote)]
+        connector Shown {
+            input far: String;
+            input near: String;
+            output length: usize;
+
+            (far, near) -> merge() -> text -> fifo(2) -> map(|text: String| text.len()) -> length;
+            party viewers: Viewer {
+                output latest: String;
+                text -> overwrite(1) -> latest;
+            }
+        }
+    }
+    with_deadline(|| {
+        let (site, host, relay) = &relayed_site(Shown::new);
+        let (far, near) = (site.claim(|c| &c.far).unwrap(), host.claim(|c| &c.near).unwrap());
+        let Viewer { latest } = host.claim(|c| &c.viewers).unwrap().join().unwrap();
+        let length = host.claim(|c| &c.length).unwrap();
+        far.send(large('a')).unwrap();
+        relay.forget();
+        let measuring = pending(length.recv_async());
+        let showing = pending(latest.recv_async());
+
+        near.send("four".into()).unwrap();
+        assert_eq!(block_on(showing).as_deref(), Ok("four"));
+
+        relay.cut();
+        assert_eq!([block_on(measuring), length.recv()], [Ok(LARGE), Ok(4)]);
+    });
+}
+
+#[test]
 fn a_refusal_waits_for_a_value_that_could_make_it_untrue() {
     reo! {
         #[reo(remote)]

@@ -1,12 +1,12 @@
 //! The code of a step or test, with all that it takes to run it.
 
 use reo_automata::code::{CellId, Code, Coder, Op, Outline, SlotId};
-use reo_automata::net::{InstanceId, PartId};
+use reo_automata::net::{Buffer, InstanceId, Kind, PartId};
 use reo_automata::partition::RegionId;
 use reo_automata::plan::Command;
 use reo_automata::search::Choice;
 
-use super::{Layout, Place, Spread, is_function, is_parallel};
+use super::{Layout, Place, Purpose, Spread, is_function, is_parallel};
 
 /// For each use of a definition that has routines, in order: the digests of their outlines.
 pub(crate) type Outlines = Vec<(InstanceId, &'static [u64])>;
@@ -54,6 +54,8 @@ pub(crate) struct Program {
     pub(crate) spread: Option<Box<Spread>>,
     /// The filters and the like that drop their values in this step.
     pub(crate) drops: Vec<CellId>,
+    /// The rings that it writes even when they are full. Only the scheduler can then make room.
+    pub(crate) overwrites: Vec<CellId>,
     /// It runs a function that excludes those of other regions.
     pub(crate) is_serial: bool,
     /// It runs a function that must not hold up those of other regions.
@@ -86,6 +88,12 @@ impl Program {
         let cell = |part| layout.cell(region, part).expect("a step stays in its region");
         coder.write(&mut self.code, commands, test, cells, cell);
         let part = |cell| layout.purpose(Place { region, cell }).part;
+        let pushes = self.code.ops.iter().filter(|op| matches!(op, Op::Push(..)));
+        self.overwrites.clear();
+        self.overwrites.extend(pushes.filter_map(|op| op.cell()).filter(|&cell| {
+            let Purpose { part, far } = layout.purpose(Place { region, cell });
+            far.is_some() && net.kind(part) == Kind::Buffer(Buffer::Overwrite)
+        }));
         let calls = |parallel: bool| {
             let functions = self.code.ops.iter().filter(|op| matches!(op, Op::Call(_)));
             let mut functions = functions.filter_map(|op| op.cell().map(part));

@@ -35,12 +35,18 @@ impl Cell {
     #[inline(never)]
     fn make_way(&mut self, id: CellId, values: &mut Values) {
         if self.level == self.capacity {
-            self.count += 1;
-            values.discard(id.slot());
-            self.advance(&mut values[id.slot()]);
+            self.drop_first(id, values);
         } else if matches!(self.body, Body::Bare) {
             self.body = Body::Backlog(Box::new(ring(false)));
         }
+    }
+
+    /// That value is in the buffer's slot.
+    #[inline]
+    fn drop_first(&mut self, id: CellId, values: &mut Values) {
+        self.count += 1;
+        values.discard(id.slot());
+        self.advance(&mut values[id.slot()]);
     }
 }
 
@@ -74,6 +80,24 @@ impl State {
             && let Body::Reader(ring) = &mut self.cells[buffer.index()].body
         {
             ring.pop_into(slot);
+        }
+    }
+
+    /// For the writer of a ring, who asks the reader only if what it knows leaves no room.
+    #[inline]
+    pub(crate) fn is_full(&mut self, ring: CellId) -> bool {
+        let is_full = |cell: &Cell| cell.level >= cell.capacity;
+        is_full(&self.cells[ring.index()]) && is_full(self.refresh(ring))
+    }
+
+    /// For the reader of a ring: drops its first value if it is full.
+    #[inline]
+    pub(crate) fn evict(&mut self, ring: CellId) {
+        let &Cell { level, capacity, .. } = self.refresh(ring);
+        if level == capacity {
+            self.load(ring);
+            let (cell, values) = self.change_with_values(ring);
+            cell.drop_first(ring, values);
         }
     }
 

@@ -44,6 +44,7 @@ impl Rights {
     fn cover(self, state: &mut State, turns: &Turns, id: StepId, step: &Step) -> bool {
         (turns.is_harmless(id, self.epoch) || turns.leaves_stock(id, self.epoch, state))
             && (self.parallel || !step.program.is_parallel)
+            && step.program.overwrites.iter().all(|&ring| !state.is_full(ring))
     }
 }
 

@@ -41,10 +41,11 @@ impl Chosen {
     }
 
     #[inline]
-    fn program<'a>(&'a self, region: &'a Region) -> &'a Program {
-        match self {
-            Self::Listed(id) => &region.listing().expect("the region is listed").step(*id).program,
-            Self::Found(found) => &found.program,
+    fn program<'a>(&'a self, finder: &'a Finder) -> &'a Program {
+        match (self, finder) {
+            (Self::Found(found), _) => &found.program,
+            (&Self::Listed(id), Finder::Listed(listed)) => &listed.listing.step(id).program,
+            (Self::Listed(_), Finder::Lazy(_)) => unreachable!("the region is listed"),
         }
     }
 }
@@ -311,6 +312,9 @@ impl Locked<'_> {
         step: &Chosen,
         caller: Option<(CellId, &mut dyn Hand)>,
     ) {
+        if !step.program(&self.regions[id].finder).overwrites.is_empty() {
+            self.make_room(id, step);
+        }
         let runner = &self.connector.runner;
         let fire = |region: &mut Region| {
             let port = caller.as_ref().map(|&(port, _)| port);
@@ -330,7 +334,9 @@ impl Locked<'_> {
             }
             _ => epoch == 0,
         };
-        if self.may_yield && self.tracers.is_empty() && step.program(&self.regions[id]).is_parallel
+        if self.may_yield
+            && self.tracers.is_empty()
+            && step.program(&self.regions[id].finder).is_parallel
         {
             if !self.fire_apart(id, is_harmless, fire) {
                 return;
@@ -349,10 +355,40 @@ impl Locked<'_> {
         }
     }
 
+    /// Drops the oldest value of each full ring that a step is about to write. Their readers stay at home until
+    /// it has fired, so none can take a value that another has already seen overwritten.
+    #[inline(never)]
+    fn make_room(&mut self, id: RegionId, step: &Chosen) {
+        let Scheduler { layout, regions, .. } = &mut **self;
+        let Region { state, finder, streak, .. } = &mut regions[id];
+        let (rings, purposes) =
+            (&step.program(finder).overwrites, &layout.regions[id.index()].cells);
+        let mut readers = Vec::new();
+        for &ring in rings {
+            if state.is_full(ring) {
+                readers.reserve(rings.len() - readers.len());
+                readers.extend(purposes[ring.index()].far);
+                state.cells[ring.index()].level -= 1;
+                *streak = 0;
+            }
+        }
+        for Place { region, cell } in readers {
+            self.recall(region);
+            let (scheduler, chores) = self.split();
+            let reader = scheduler.release(region);
+            reader.state.evict(cell);
+            chores.collect(&mut reader.state);
+            if !reader.is_idle() {
+                // A receive may be waiting for the dropped value to come from its site.
+                scheduler.regions.change(region);
+            }
+        }
+    }
+
     #[cold]
     fn trace(&mut self, region: RegionId, step: &Chosen) {
         let Scheduler { layout, regions, tracers, .. } = &mut **self;
-        let ports = step.program(&regions[region]).code.ports.iter();
+        let ports = step.program(&regions[region].finder).code.ports.iter();
         let ports: Vec<_> =
             ports.map(|&cell| layout.purpose(Place { region, cell }).part).collect();
         let is_timed =

@@ -1,7 +1,7 @@
 //! A join, a leave or a move to a new layout against an operation. The first join of a block makes its
 //! connector move, and so does the closing of a joiner.
 
-use reo_rt::connectors::Topic;
+use reo_rt::connectors::{LossyTopic, Topic};
 
 use super::*;
 
@@ -42,6 +42,29 @@ fn a_subscriber_that_leaves_wakes_the_publisher() {
         drop(slow);
         assert_eq!(publisher.join().unwrap(), Ok(()));
     });
+}
+
+#[test]
+fn nobody_takes_a_value_that_another_has_seen_overwritten() {
+    for is_swapped in [false, true] {
+        check(move || {
+            let LossyTopic { publish, subscribers } = LossyTopic::new(1);
+            let mut both = [(); 2].map(|()| subscribers.join().unwrap().hear);
+            if is_swapped {
+                both.reverse();
+            }
+            // A receive sets each subscriber's region apart.
+            publish.try_send(0).unwrap();
+            assert!(both.iter().all(|hear| hear.try_recv() == Ok(0)));
+            publish.try_send(1).unwrap();
+            let publisher = thread::spawn(move || (publish.try_send(2), publish));
+            let seen = both.each_ref().map(|hear| hear.try_recv().unwrap());
+            assert!(seen.is_sorted(), "{seen:?}");
+            let (sent, _publish) = publisher.join().unwrap();
+            assert_eq!(sent, Ok(()));
+            assert_eq!(both.map(|it| it.try_recv().ok()), seen.map(|it| (it == 1).then_some(2)));
+        });
+    }
 }
 
 #[test]

@@ -85,6 +85,10 @@ parties! {
     Inbox( => y, z) [ps: P(b => ) { b -> fifo(2) -> m; }] { m -> fifo1() -> y; repeat(value(3)) -> z; }
     #[reo(parallel)]
     Chat( => ) [ps: P(b => x) { b -> fifo1() -> map(next) -> room; room -> overwrite(2) -> x; }] {}
+    // Each of these ports is in a region of its own. None may take what another has seen overwritten.
+    Overwritten(a => ) [ps: P( => x) { a -> overwrite(1) -> x; }] {}
+    Sifted(a => ) [ps: P( => x) { a -> filter(most) -> overwrite(2) -> x; }] {}
+    Backed(a => ) [ps: P( => x) { m -> map(next) -> overwrite(1) -> x; }] { a -> fifo(2) -> m; }
     Bridge(a => y) [ps: P(b => ) { b -> drain(); m -> fifo1() -> y; }] { a -> fifo1() -> m; }
     Greeting(a => ) [ps: P( => x) { a -> fifo_from(2, [value(4)]) -> scan(0, total) -> x; }] {}
 
