@@ -4,7 +4,7 @@ use std::any::Any;
 use std::iter::zip;
 use std::thread;
 
-use reo_rt::connectors::{Broadcast, Topic, WorkerPool};
+use reo_rt::connectors::{Broadcast, LossyBroadcast, LossyTopic, Topic, WorkerPool};
 use reo_rt::{Receiver, Sender, reo};
 
 use crate::stopwatch::{Round, in_turns, per_round, seconds};
@@ -40,6 +40,14 @@ pub fn rows(table: &mut Table) {
         table.pair(&format!("Broadcast to {n} by one thread, fixed and with parties"), move || {
             per_round(broadcasts(n).map(broadcast_round))
         });
+        table.pair(
+            &format!("Lossy broadcast to {n} by one thread, fixed and with parties"),
+            move || per_round(lossy_broadcasts(n).map(broadcast_round)),
+        );
+        table.pair(
+            &format!("Lossy broadcast to {n} who have stalled, fixed and with parties"),
+            move || per_round(lossy_broadcasts(n).map(stalled_round)),
+        );
         table.pair(&format!("Pool of {n} by one thread, fixed and with parties"), move || {
             per_round(pools(n).map(pool_round))
         });
@@ -61,6 +69,16 @@ fn broadcasts(n: usize) -> [Ports; 2] {
     ]
 }
 
+fn lossy_broadcasts(n: usize) -> [Ports; 2] {
+    let (LossyBroadcast { item, outs }, LossyTopic { publish, subscribers }) =
+        (LossyBroadcast::new(n, 256), LossyTopic::new(256));
+    let heard = (0..n).map(|_| subscribers.join().unwrap().hear).collect();
+    [
+        Ports(item, outs, Vec::new(), None, Box::new(())),
+        Ports(publish, heard, Vec::new(), None, Box::new(subscribers)),
+    ]
+}
+
 fn pools(n: usize) -> [Ports; 2] {
     let WorkerPool { item, jobs, results, out } = WorkerPool::new(n);
     let (fixed, OpenPool { item, out, workers }) =
@@ -75,6 +93,13 @@ fn broadcast_round(ports: Ports) -> Round {
         let Ports(item, outs, .., _joiner) = &ports;
         item.send(n).unwrap();
         assert!(outs.iter().all(|out| out.recv() == Ok(n)));
+    })
+}
+
+fn stalled_round(ports: Ports) -> Round {
+    Box::new(move |n| {
+        let Ports(item, _outs, .., _joiner) = &ports;
+        item.send(n).unwrap();
     })
 }
 
