@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::thread;
 
 use reo_rt::connectors::{Client, Phaser, RetryPool, Server, Service, Topic, Worker};
-use reo_rt::{JoinError, reo};
+use reo_rt::{JoinError, Joiner, Sender, reo};
 
 use crate::leaving::Inbox;
 use crate::support::Watchdog;
@@ -25,6 +25,17 @@ reo! {
         output out: u32;
         party writers: Stage { input say: u32; say -> fifo(2) -> map(slowly) -> fifo(2) -> merged; }
         merged -> fifo(2) -> map(slowly) -> fifo(2) -> out;
+    }
+}
+
+/// Three threads send so many numbers each, and join anew for every six. The joiner closes when they are done.
+fn write_in_visits<P: 'static>(writers: Joiner<P>, each: u32, say: fn(P) -> Sender<u32>) {
+    for first in [0, each, 2 * each] {
+        let writers = writers.clone();
+        let runs = (first..first + each).step_by(6);
+        thread::spawn(move || {
+            runs.for_each(|at| say(writers.join().unwrap()).send_all(at..at + 6).unwrap())
+        });
     }
 }
 
@@ -67,28 +78,14 @@ fn subscribers_hear_unbroken_runs_and_those_that_leave_free_the_publisher() {
 #[test]
 fn what_writers_sent_before_they_left_arrives_exactly_once() {
     let (_watchdog, Inbox { out, writers }) = (Watchdog::start(), Inbox::new(4));
-    for first in [0, 600, 1200] {
-        let writers = writers.clone();
-        let runs = (first..first + 600).step_by(6);
-        thread::spawn(move || {
-            runs.for_each(|at| writers.join().unwrap().say.send_all(at..at + 6).unwrap())
-        });
-    }
-    drop(writers);
+    write_in_visits(writers, 600, |it| it.say);
     assert_eq!(sorted(out), Vec::from_iter(0..1800));
 }
 
 #[test]
 fn parties_join_while_parallel_functions_run() {
     let (_watchdog, Stages { out, writers }) = (Watchdog::start(), Stages::new());
-    for first in [0, 300, 600] {
-        let writers = writers.clone();
-        let runs = (first..first + 300).step_by(6);
-        thread::spawn(move || {
-            runs.for_each(|at| writers.join().unwrap().say.send_all(at..at + 6).unwrap())
-        });
-    }
-    drop(writers);
+    write_in_visits(writers, 300, |it| it.say);
     assert_eq!(sorted(out), Vec::from_iter(0..900));
 }
 

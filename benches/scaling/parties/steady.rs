@@ -5,7 +5,7 @@ use std::iter::zip;
 use std::thread;
 
 use reo_rt::connectors::{Broadcast, LossyBroadcast, LossyTopic, Topic, WorkerPool};
-use reo_rt::{Receiver, Sender, reo};
+use reo_rt::{Joiner, Receiver, Sender, reo};
 
 use crate::stopwatch::{Round, in_turns, per_round, seconds};
 use crate::table::Table;
@@ -62,17 +62,22 @@ pub fn rows(table: &mut Table) {
 fn broadcasts(n: usize) -> [Ports; 2] {
     let (Broadcast { item, outs }, Topic { publish, subscribers }) =
         (Broadcast::new(n, 256), Topic::new(256));
-    let heard = (0..n).map(|_| subscribers.join().unwrap().hear).collect();
-    [
-        Ports(item, outs, Vec::new(), None, Box::new(())),
-        Ports(publish, heard, Vec::new(), None, Box::new(subscribers)),
-    ]
+    with_as_many_parties((item, outs), (publish, subscribers), |it| it.hear)
 }
 
 fn lossy_broadcasts(n: usize) -> [Ports; 2] {
     let (LossyBroadcast { item, outs }, LossyTopic { publish, subscribers }) =
         (LossyBroadcast::new(n, 256), LossyTopic::new(256));
-    let heard = (0..n).map(|_| subscribers.join().unwrap().hear).collect();
+    with_as_many_parties((item, outs), (publish, subscribers), |it| it.hear)
+}
+
+/// A broadcast of a fixed size, and a topic with a subscriber for each of its readers.
+fn with_as_many_parties<P: 'static>(
+    (item, outs): (Sender<usize>, Vec<Receiver<usize>>),
+    (publish, subscribers): (Sender<usize>, Joiner<P>),
+    hear: fn(P) -> Receiver<usize>,
+) -> [Ports; 2] {
+    let heard = outs.iter().map(|_| hear(subscribers.join().unwrap())).collect();
     [
         Ports(item, outs, Vec::new(), None, Box::new(())),
         Ports(publish, heard, Vec::new(), None, Box::new(subscribers)),
